@@ -1,0 +1,1 @@
+"""Problems of choosing among arms."""

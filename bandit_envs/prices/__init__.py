@@ -1,0 +1,1 @@
+"""Problems of setting a price."""

@@ -1,0 +1,22 @@
+"""The environments' ids. Importing this registers them with Gymnasium."""
+
+import gymnasium as gym
+
+ENVIRONMENTS = {
+    "DriftingPrice-v0": "prices.drifting:DriftingPriceEnv",
+    "StaticPrice-v0": "prices.drifting:StaticPriceEnv",
+    "DriftingPriceDiscrete-v0": "prices.drifting:DriftingPriceDiscreteEnv",
+    "SwitchingBernoulli-v0": "arms.switching:SwitchingBernoulliEnv",
+    "PerArmSwitchingBernoulli-v0": "arms.switching:PerArmSwitchingBernoulliEnv",
+}
+
+
+def names() -> list[str]:
+    """The ids that `gym.make` knows from this package."""
+    return list(ENVIRONMENTS)
+
+
+for env_id, place in ENVIRONMENTS.items():
+    # The environments check their own order of calls and end their own episodes, so they need none
+    # of the wrappers that gym.make would add to every step.
+    gym.register(env_id, f"bandit_envs.{place}", order_enforce=False, disable_env_checker=True)

@@ -1,0 +1,162 @@
+"""Environments whose world comes from the seed alone, a block of steps at a time."""
+
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+import numpy as np
+
+from bandit_envs.arrays import Bools, Floats
+from bandit_envs.base import BanditEnv
+from bandit_envs.noise import Noise
+from bandit_envs.payoff import Mean, outcome
+
+
+class Course(NamedTuple):
+    """How the world moves over some steps."""
+
+    changed: Bools
+    """By step: whether its state differs from the step before. An episode's first never does."""
+    states: Floats
+    """One row for the state before these steps, then one more for each change."""
+    optima: Floats
+    """By state: the best price or arm."""
+
+
+class Block(NamedTuple):
+    """A course, with everything else that is needed to play its steps."""
+
+    changed: Bools
+    states: Floats
+    optima: Floats
+    best_actions: Floats
+    """By state: the best action. On a grid of prices it is an index, and may miss the optimum."""
+    variates: Floats
+    """By step: the random number that its reward is made from."""
+
+
+class SimulatedEnv(BanditEnv):
+    """A subclass sets `mean` and `noise`, and supplies `begin` and `course`.
+
+    Nothing depends on the actions or on where blocks end, so all agents meet the same world, and
+    memory is flat at any horizon.
+
+    ## Info
+    `regret`: the best mean minus the mean of this action. `best_action`. `action`: as applied.
+    `changed`: whether the world differs from the step before.
+    """
+
+    mean: Mean
+    noise: Noise
+    points: Floats | None = None
+    """For a grid of prices, the price of each action."""
+    compilable = True
+    """Whether Numba can compile `mean`."""
+    block_size = 16_384
+
+    _generated = _place = _end = 0
+    _started = False
+
+    def begin(self) -> None:
+        """Start a new world, which takes all its randomness from `generators`."""
+
+    def generators(self, count: int) -> list[np.random.Generator]:
+        """New, independent generators that follow from the seed."""
+        seeds: Any = self.np_random.bit_generator.seed_seq
+        return [np.random.Generator(np.random.SFC64(seed)) for seed in seeds.spawn(count)]
+
+    def course(self, start: int, steps: int) -> Course:
+        """The world's next `steps` steps, after the `start` that have passed.
+
+        The result must not depend on how an episode is cut up: use each generator for one kind
+        of draw only.
+        """
+        raise NotImplementedError
+
+    def best_actions(self, course: Course) -> Floats:
+        return course.optima
+
+    def arm_means(self, states: Floats) -> Floats:
+        """The columns of `states` that are the arms' means; none in a world of prices."""
+        return states[..., :0]
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        result = super().reset(seed=seed)
+        [self._noise_rng] = self.generators(1)
+        self._generated = self._place = self._end = 0
+        self._started = True
+        self.begin()
+        return result
+
+    def next_block(self) -> Block:
+        """The next steps of the episode, for a caller that plays them without `step`."""
+        steps = min(self.block_size, self.horizon - self._generated)
+        if not self._started or steps == 0:
+            raise gym.error.ResetNeeded("the episode is over or has not begun: call reset()")
+        course = self.course(self._generated, steps)
+        # Compiled code trusts these shapes.
+        changed = np.ascontiguousarray(course.changed, bool)
+        states, optima = (np.ascontiguousarray(array, float) for array in course[1:])
+        rows = np.count_nonzero(changed) + 1
+        if (changed.shape, states.shape[:-1], optima.shape) != ((steps,), (rows,), (rows,)):
+            raise ValueError(f"{type(self).__name__}.course returned arrays of the wrong shapes")
+        self._generated += steps
+        best = np.ascontiguousarray(self.best_actions(Course(changed, states, optima)), float)
+        return Block(changed, states, optima, best, self.noise.variates(self._noise_rng, steps))
+
+    def peek(self) -> dict[str, Any]:
+        """The truth about the coming step, for an oracle: `changed`, `best_action` and `means`."""
+        if self._place == self._end:
+            self._load()
+        changed = self._changed.item(self._place)
+        row = self._row + changed
+        return {
+            "changed": changed,
+            "best_action": self._best_action(row),
+            "means": self.arm_means(self._block.states[row]).copy(),
+        }
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        action = self.applied(action)
+        if self._place == self._end:
+            self._load()
+        place = self._place
+        changed = self._changed.item(place)
+        if changed:
+            self._enter(self._row + 1)
+        point = action if self.points is None else self.points.item(action)
+        reward, regret = outcome(
+            self.mean, self._reward, self._state, self._optimum, point, self._variates.item(place)
+        )
+        self._place = place + 1
+        self.steps += 1
+        self.last = last = action, reward
+        info = {"regret": regret, "best_action": self._best, "action": action, "changed": changed}
+        return np.array(last, np.float32), reward, False, self.steps == self.horizon, info
+
+    def now(self) -> tuple[list[float], float]:
+        """The state and the optimum of the latest step, or of the first if none was played."""
+        if self._end == 0:
+            self._load()
+        return self._state, self._optimum
+
+    def _load(self) -> None:
+        self._block = block = self.next_block()
+        self._changed, self._variates, self._reward = (
+            block.changed,
+            block.variates,
+            self.noise.reward,
+        )
+        self._place, self._end = 0, len(block.changed)
+        self._enter(0)
+
+    def _enter(self, row: int) -> None:
+        self._row = row
+        self._state: list[float] = self._block.states[row].tolist()
+        self._optimum: float = self._block.optima.item(row)
+        self._best = self._best_action(row)
+
+    def _best_action(self, row: int) -> float:
+        best: float = self._block.best_actions.item(row)
+        return int(best) if self.discrete else best

@@ -1,0 +1,33 @@
+"""Agents for bandit problems whose best action keeps moving.
+
+`make(name, action_space, seed)` builds one; `act()` and `update(action, reward)` drive it.
+Importing an agent's class here is what registers its name.
+"""
+
+from agents.arms.base import ArmAgent as ArmAgent
+from agents.arms.thompson import Thompson as Thompson
+from agents.arms.ucb import UCB as UCB
+from agents.arms.ucb import DiscountedUCB as DiscountedUCB
+from agents.base import Agent as Agent
+from agents.base import UnsuitableError as UnsuitableError
+from agents.cts.sampler import GlobalCTS as GlobalCTS
+from agents.cts.sampler import GlobalCTS2 as GlobalCTS2
+from agents.cts.sampler import NPGlobalCTS as NPGlobalCTS
+from agents.cts.sampler import NPPerArmCTS as NPPerArmCTS
+from agents.cts.sampler import PerArmCTS as PerArmCTS
+from agents.cts.sampler import PerArmCTS2 as PerArmCTS2
+from agents.lif.plain import LiF1 as LiF1
+from agents.lif.plain import LiF2 as LiF2
+from agents.lif.stabilized import LiFTD1Perfect as LiFTD1Perfect
+from agents.lif.stabilized import LiFTD1SP1 as LiFTD1SP1
+from agents.lif.stabilized import LiFTD1SP2 as LiFTD1SP2
+from agents.lif.stabilized import LiFTD2Perfect as LiFTD2Perfect
+from agents.lif.stabilized import LiFTD2SP1 as LiFTD2SP1
+from agents.lif.stabilized import LiFTD2SP2 as LiFTD2SP2
+from agents.lif.stabilized import StabilizedLiF as StabilizedLiF
+from agents.prices.base import PriceAgent as PriceAgent
+from agents.prices.quadratic import EpsilonFirst as EpsilonFirst
+from agents.prices.quadratic import QuadraticThompson as QuadraticThompson
+from agents.registry import make as make
+from agents.registry import names as names
+from agents.uniform import RandomAgent as RandomAgent

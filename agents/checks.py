@@ -1,0 +1,55 @@
+"""Checks of parameters. Compiled code trusts whatever has passed them."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+
+def number(
+    name: str,
+    value: Any,
+    *,
+    above: float = -math.inf,
+    at_least: float = -1e100,
+    below: float = math.inf,
+    at_most: float = 1e100,
+) -> float:
+    if isinstance(value, bool) or not isinstance(value, float | int | Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    checked: Any = value
+    for rule, bound, holds in (
+        ("above", above, checked > above),
+        ("at least", at_least, checked >= at_least),
+        ("below", below, checked < below),
+        ("at most", at_most, checked <= at_most),
+    ):
+        if not holds:
+            need = "finite" if math.isinf(bound) or value != value else f"{rule} {bound:,}"
+            raise ValueError(f"{name} must be {need}, not {value}")
+    return float(value)
+
+
+def integer(name: str, value: object, *, at_least: int = 1, at_most: int = 10**12) -> int:
+    """A whole number, also when it is written like 1e6."""
+    whole = number(name, value, at_least=at_least, at_most=at_most)
+    if not whole.is_integer():
+        raise ValueError(f"{name} must be a whole number, not {value}")
+    return int(value) if isinstance(value, Integral) else int(whole)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return value
+
+
+def unknown(what: str, name: object, known: Iterable[str], listed: Iterable[str] = ()) -> str:
+    """The message for an unknown name, with the nearest known ones or else the `listed`."""
+    by_lower = {option.lower(): option for option in known}
+    nearest = difflib.get_close_matches(str(name).lower(), by_lower)
+    if nearest:
+        return f"unknown {what} {name!r}; did you mean {' or '.join(by_lower[n] for n in nearest)}?"
+    choices = ", ".join(listed or by_lower.values()) or "none"
+    return f"unknown {what} {name!r}; the choices are: {choices}"

@@ -1,0 +1,1 @@
+"""Changepoint Thompson Sampling (Mellor and Shapiro, 2013)."""

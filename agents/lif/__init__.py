@@ -1,0 +1,1 @@
+"""Lock-in Feedback, and the parts that Berens (2016) adds to it."""

@@ -1,0 +1,1 @@
+"""Agents that set a price."""

@@ -1,0 +1,20 @@
+"""Compare agents on regret: `benchmark(envs, agents)` runs them and returns `Results`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evaluation.harness import benchmark
+    from evaluation.results import Results
+    from evaluation.storage import load
+
+__all__ = ["Results", "benchmark", "load"]
+
+HOMES = {"benchmark": "harness", "Results": "results", "load": "storage"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use: neither `--help` nor a worker process should wait for pandas."""
+    if name not in HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"evaluation.{HOMES[name]}"), name)

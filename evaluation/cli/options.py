@@ -1,0 +1,27 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Envs = Annotated[
+    list[str] | None,
+    Option("--env", help="An id, as in 'SwitchingBernoulli-v0(n_arms=10)'. Repeat it for more."),
+]
+Agents = Annotated[
+    list[str] | None,
+    Option(
+        "--agent",
+        help="A name, module:Class or file.py:Class, as in 'discounted-ucb(discount=0.99)'. "
+        "Repeat it for more.",
+    ),
+]
+Runs = Annotated[int, Option(help="How many worlds each agent plays.")]
+Horizon = Annotated[int | None, Option(help="Steps in a run. [default: the environment's own]")]
+Seed = Annotated[int, Option(help="Fixes the worlds and the agents' random numbers.")]
+Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]")]
+Out = Annotated[
+    Path | None,
+    Option(help="A new or empty folder, or that of a job to resume. [default: one in results/]"),
+]

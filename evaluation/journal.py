@@ -1,0 +1,101 @@
+"""A results folder while its job runs: finished batches are kept, so that the job can resume."""
+
+import json
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import filelock
+
+from evaluation.playing.batch import Played
+
+if TYPE_CHECKING:
+    from evaluation.results import Results
+
+JOURNAL = "unfinished.jsonl"
+"""The settings on the first line, then one batch a line. It is removed when the job is done."""
+LOCK = ".lock"
+
+
+def versions() -> dict[str, str]:
+    return {
+        name: metadata.version(name) for name in ("driftbandits", "gymnasium", "numpy", "numba")
+    }
+
+
+def heading(settings: dict[str, Any]) -> bytes:
+    return json.dumps({"settings": settings, "versions": versions()}).encode() + b"\n"
+
+
+def resumable(folder: Path, settings: dict[str, Any]) -> bool:
+    """Whether the folder holds an unfinished job with exactly these settings."""
+    if not (folder / JOURNAL).is_file():
+        return False
+    with (folder / JOURNAL).open("rb") as file:
+        first = file.readline()
+    return first == heading(settings) or not first.endswith(b"\n")
+
+
+def refuse_if_used(folder: Path) -> None:
+    if any(path.name != LOCK for path in folder.iterdir()):
+        if (folder / JOURNAL).exists():
+            raise FileExistsError(
+                f"{folder} holds an unfinished job with other settings, code or versions. Repeat "
+                "that job's command to finish it, or choose another folder."
+            )
+        raise FileExistsError(f"{folder} is not empty. Choose another folder, or remove it first.")
+
+
+class Journal:
+    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
+        self.folder, self.settings = folder, settings
+        self.lock = filelock.FileLock(folder / LOCK, blocking=False)
+
+    def __enter__(self) -> Self:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not resumable(self.folder, self.settings):
+            refuse_if_used(self.folder)
+        try:
+            self.lock.acquire()
+        except filelock.Timeout:
+            raise FileExistsError(f"another job is writing to {self.folder}") from None
+        self.file = (self.folder / JOURNAL).open("a+b")
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        try:
+            self.file.close()
+        finally:
+            self.lock.release()
+
+    def read(self) -> list[Played]:
+        """The batches that are done. A line that a crash cut short is dropped."""
+        self.file.seek(0)
+        entries, length = [], 0
+        for line in self.file:
+            try:
+                entries.append(json.loads(line if line.endswith(b"\n") else b""))
+            except ValueError:
+                break
+            length += len(line)
+        self.file.truncate(length)
+        if not entries:
+            self.write(heading(self.settings))
+        return entries[1:]
+
+    def append(self, played: Played) -> None:
+        self.write(json.dumps(played).encode() + b"\n")
+
+    def write(self, line: bytes) -> None:
+        self.file.write(line)
+        self.file.flush()
+
+    def finish(self, results: "Results") -> None:
+        """Write the final files, and only then give up the journal."""
+        from evaluation import storage
+
+        storage.write(results, self.folder)
+        self.file.close()
+        (self.folder / JOURNAL).unlink()
+        self.lock.release()
+        (self.folder / LOCK).unlink(missing_ok=True)

@@ -1,0 +1,132 @@
+"""A plan: which agents meet which problems, with everything checked before anything runs."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import agents
+from agents import checks
+from evaluation import entrants, problems
+from evaluation.entrants import Entrant
+from evaluation.playing.batch import Batch
+from evaluation.problems import Problem
+
+DEFAULT_ENVS = ("DriftingPrice-v0", "SwitchingBernoulli-v0")
+MAX_RUNS = 1_000_000
+BATCH_STEPS = {True: 250_000, False: 10_000}
+"""About how many steps a batch has, for compiled agents and for the rest."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    problem: Problem
+    entrant: Entrant
+    oracle: bool = False
+    compiled: bool = False
+    protocol: str = ""
+    """How the agent was trained, if that is not simply within the run."""
+
+
+@dataclass
+class Plan:
+    runs: int
+    seed: int
+    pairs: list[Pair] = field(default_factory=list)
+    skipped: list[dict[str, str]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.runs = checks.integer("runs", self.runs, at_most=MAX_RUNS)
+        self.seed = checks.integer("seed", self.seed, at_least=0, at_most=2**128)
+
+    def add(self, problem: Problem, entrant: Entrant) -> None:
+        """Add the pair if it fits; otherwise note why not. A bad parameter is an error."""
+        try:
+            self.pairs.append(match(problem, entrant))
+        except agents.UnsuitableError as error:
+            self.skipped.append(
+                {"env": problem.label, "agent": entrant.label, "reason": str(error)}
+            )
+
+    def batches(self) -> Iterator[Batch]:
+        """The pairs take turns, so that no two workers compile the same agent at once.
+
+        The sizes depend on the plan alone, so sums come out the same on any number of workers.
+        """
+
+        def of(pair: Pair) -> Iterator[Batch]:
+            size = min(max(BATCH_STEPS[pair.compiled] // pair.problem.horizon, 1), 500)
+            for first in range(0, self.runs, size):
+                runs = range(first, min(first + size, self.runs))
+                yield Batch(pair.problem, pair.entrant, self.seed, runs)
+
+        for turn in itertools.zip_longest(*map(of, self.pairs)):
+            yield from filter(None, turn)
+
+    def settings(self) -> dict[str, Any]:
+        """All that the results depend on, as plain data."""
+        return {
+            "runs": self.runs,
+            "seed": self.seed,
+            "envs": {pair.problem.label: pair.problem.identity() for pair in self.pairs},
+            "pairs": [
+                {
+                    "env": pair.problem.label,
+                    "agent": pair.entrant.label,
+                    "oracle": pair.oracle,
+                    "protocol": pair.protocol,
+                    **pair.entrant.identity(),
+                }
+                for pair in self.pairs
+            ],
+        }
+
+
+def make_plan(envs: Any, agent_list: Any, runs: int, horizon: int | None, seed: int) -> Plan:
+    """Every environment by every agent. See `benchmark` for the arguments."""
+    plan = Plan(runs, seed)
+    horizon = None if horizon is None else checks.integer("horizon", horizon)
+    envs = DEFAULT_ENVS if envs is None else envs
+    agent_list = agents.names() if agent_list is None else agent_list
+    worlds = [problems.resolve(env, horizon, label) for label, env in labelled(envs)]
+    players = [entrants.resolve(agent, label) for label, agent in labelled(agent_list)]
+    for what, items in (("environment", worlds), ("agent", players)):
+        if not items:
+            raise ValueError(f"no {what} was given")
+        label, count = Counter(item.label for item in items).most_common(1)[0]
+        if count > 1:
+            raise ValueError(
+                f"the {what} {label!r} is given {count} times; in Python, a dict gives each a label"
+            )
+    for problem, entrant in itertools.product(worlds, players):
+        plan.add(problem, entrant)
+    return plan
+
+
+def labelled(items: Any) -> list[tuple[str | None, Any]]:
+    if isinstance(items, Mapping):
+        return [(str(label), item) for label, item in items.items()]
+    single = isinstance(items, str) or not isinstance(items, Iterable)
+    return [(None, item) for item in ([items] if single else items)]
+
+
+def match(problem: Problem, entrant: Entrant) -> Pair:
+    """Build the agent once, to learn whether it fits and what kind it is."""
+    try:
+        agent = entrant.builder(problem.action_space, problem.horizon)(0)
+    except agents.UnsuitableError:
+        raise
+    except Exception as error:
+        if entrant.is_ours():
+            raise ValueError(f"{entrant.label}: {error}") from error
+        return Pair(problem, entrant)  # It will fail again in its run, alone and with a traceback.
+    if getattr(agent, "reward_bounds", None) == (0, 1):
+        low, high = problem.reward_bounds or (0, 1)
+        if low < 0 or high > 1:
+            raise agents.UnsuitableError("it needs rewards from 0 to 1")
+    oracle = bool(getattr(agent, "oracle", False))
+    if oracle and not problem.has_truth:
+        raise agents.UnsuitableError("it is an oracle, and this environment has no truth to give")
+    compiled = isinstance(agent, agents.Agent)
+    return Pair(problem, entrant, oracle, compiled, str(getattr(agent, "protocol", "")))

@@ -1,0 +1,1 @@
+"""What happens inside a worker: playing runs and counting their results."""

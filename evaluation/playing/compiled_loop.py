@@ -1,0 +1,112 @@
+"""A compiled agent in a simulated world: the agent's own methods, called from machine code."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numba
+import numpy as np
+from gymnasium import Env
+
+from agents.base import Agent
+from agents.compiled import Floats, specialize
+from bandit_envs.payoff import addresses, as_mean, as_reward, outcome, state_at
+from bandit_envs.simulated import Block, SimulatedEnv
+from evaluation.playing.tally import Tally
+
+NO_POINTS = np.empty(0)
+ARGUMENTS = tuple(
+    map(
+        numba.typeof,
+        (
+            Block(np.empty(0, bool), np.empty((0, 0)), NO_POINTS, NO_POINTS, NO_POINTS),
+            (0, 0),
+            NO_POINTS,
+            (0.0, 0.0),
+            *(0, 0, 0, 0),
+        ),
+    )
+)
+INVALID = -1
+
+
+def play_steps(
+    agent: Agent,
+    tally: Tally,
+    block: Block,
+    functions: tuple[int, int],
+    points: Floats,
+    bounds: tuple[float, float],
+    revealed: int,
+    row: int,
+    first: int,
+    last: int,
+) -> tuple[int, Any]:
+    """Play the block's steps from `first` up to `last`, starting in the state of `row`.
+
+    `revealed` is how many of the state's numbers an oracle gets, and negative for other agents.
+    Returns the row reached, or INVALID and the action if that is outside the bounds.
+    """
+    changed, states, optima, best_actions, variates = block
+    mean, reward_of = as_mean(functions[0]), as_reward(functions[1])
+    for step in range(first, last):
+        row += changed[step]
+        if revealed >= 0:
+            agent.reveal(changed[step], best_actions[row], states[row, :revealed])
+        action = agent.decide()
+        if not bounds[0] <= action <= bounds[1]:
+            return INVALID, float(action)
+        point = points[int(action)] if len(points) else float(action)
+        state = state_at(states, row)
+        reward, regret = outcome(mean, reward_of, state, optima[row], point, variates[step])
+        agent.learn(action, reward, agent.clock)
+        tally.add(float(action), reward, regret, best_actions[row])
+        tally.watch(changed[step], agent.verdicts, agent.alarms)
+    return row, 0.0
+
+
+def fits(agent: Any, env: Env[Any, Any]) -> bool:
+    """Whether this loop does exactly what `act`, `step` and `update` would do."""
+    return (
+        isinstance(agent, Agent)
+        and all(getattr(agent, name).__module__.startswith("agents.") for name in ("act", "update"))
+        and isinstance(env, SimulatedEnv)
+        and type(env).step is SimulatedEnv.step
+        and env.compilable
+    )
+
+
+def prepare(agent: Agent, env: SimulatedEnv, tally: Tally) -> Callable[..., tuple[int, float]]:
+    """Compile, or load from the cache, everything that `play` needs."""
+    addresses(env.mean, env.noise.reward)
+    return loop_for(agent.numba_type, tally.numba_type)
+
+
+@functools.cache
+def loop_for(*structs: Any) -> Callable[..., tuple[int, float]]:
+    return specialize(play_steps, *structs, *ARGUMENTS)
+
+
+def play(
+    agent: Agent, env: SimulatedEnv, tally: Tally, stops: Iterable[int], look: Callable[[], None]
+) -> None:
+    """Play the episode that `env` was just reset to, calling `look` after each step in `stops`."""
+    loop = prepare(agent, env, tally)
+    functions = addresses(env.mean, env.noise.reward)
+    points = NO_POINTS if env.points is None else env.points
+    world = functions, points, (float(env.lowest), float(env.highest))
+    done = place = end = 0
+    for stop in stops:
+        while done < stop:
+            if place == end:
+                block = env.next_block()
+                revealed = env.arm_means(block.states).shape[1] if agent.oracle else -1
+                row, place, end = 0, 0, len(block.changed)
+            last = min(end, place + stop - done)
+            row, action = loop(
+                agent.address, tally.address, block, *world, revealed, row, place, last
+            )
+            if row == INVALID:
+                raise ValueError(f"the agent chose {action:g}, which is not in {env.action_space}")
+            done, place = done + last - place, last
+        look()

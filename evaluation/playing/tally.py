@@ -1,0 +1,120 @@
+"""The running totals of one run, in memory that does not grow with its length."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from agents.compiled import Floats, Ints, Struct, compiled, inlined
+
+CURVE_POINTS = 200
+TRACE_POINTS = 1500
+END = np.zeros(1, np.int64)
+"""Closes a list of steps: no step is numbered 0."""
+
+
+@functools.lru_cache(maxsize=64)
+def checkpoints(horizon: int) -> Ints:
+    """The steps at which the curves are read."""
+    return np.unique(-(-np.arange(1, CURVE_POINTS + 1) * horizon // CURVE_POINTS))
+
+
+def trace_steps(horizon: int) -> Ints:
+    """The steps whose actions are kept. Even spacing would see one phase of an oscillation."""
+    places = np.arange(TRACE_POINTS) + np.random.default_rng(0).random(TRACE_POINTS)
+    return np.unique((places * horizon / TRACE_POINTS).astype(np.int64) + 1)
+
+
+class Tally(Struct):
+    """Both loops report every step here, so both count in exactly the same way."""
+
+    steps: int
+    regret: float
+    reward: float
+    wrong: int
+
+    marks: Ints
+    curves: Floats
+    """By checkpoint: the total regret and reward."""
+    n_marked: int
+    samples: Ints
+    trace: Floats
+    """By sampled step: the action and the best action."""
+    n_sampled: int
+
+    changes: int
+    """A change is an unbroken stretch of steps on which the world moves."""
+    was_moving: bool
+    undetected_since: int
+    """The first step of the latest change, while no alarm has followed it; otherwise 0."""
+    moved_since_alarm: bool
+    verdicts: int
+    alarms: int
+    right_verdicts: int
+    detections: int
+    total_delay: int
+    false_alarms: int
+
+    def __init__(self, horizon: int, traced: bool = False) -> None:
+        self.marks = np.concatenate([checkpoints(horizon), END])
+        self.curves = np.empty((len(self.marks) - 1, 2))
+        self.samples = np.concatenate([trace_steps(horizon), END]) if traced else END
+        self.trace = np.empty((len(self.samples) - 1, 2))
+
+    @inlined
+    def add(self, action: float, reward: float, regret: float, best_action: float) -> None:
+        self.steps += 1
+        self.regret += regret
+        self.reward += reward
+        self.wrong += (regret > 0) & (action != best_action)
+        if self.steps == self.marks[self.n_marked]:
+            self.curves[self.n_marked, 0], self.curves[self.n_marked, 1] = self.regret, self.reward
+            self.n_marked += 1
+        if self.steps == self.samples[self.n_sampled]:
+            self.trace[self.n_sampled, 0], self.trace[self.n_sampled, 1] = action, best_action
+            self.n_sampled += 1
+
+    @inlined
+    def watch(self, moving: bool, verdicts: int, alarms: int) -> None:
+        """Score the agent's tests for change on the step just added, given its counts so far."""
+        if moving:
+            self.moved_since_alarm = True
+            if not self.was_moving:
+                self.changes += 1
+                self.undetected_since = self.steps
+        self.was_moving = moving
+        if verdicts > self.verdicts:
+            self.judge(moving, alarms > self.alarms)
+            self.verdicts, self.alarms = verdicts, alarms
+
+    @compiled
+    def judge(self, moving: bool, alarm: bool) -> None:
+        self.right_verdicts += alarm == moving
+        if alarm:
+            self.false_alarms += not self.moved_since_alarm
+            if self.undetected_since:
+                self.detections += 1
+                self.total_delay += self.steps - self.undetected_since
+            self.moved_since_alarm, self.undetected_since = False, 0
+
+    def totals(self, discrete: bool) -> dict[str, Any]:
+        """The run's row of `runs.csv`."""
+        steps, regret = self.steps, self.regret
+        row = {"steps": steps, "regret": regret, "reward": self.reward}
+        row["wrong_rate"] = self.wrong / steps if discrete and regret >= 0 and steps else math.nan
+        if self.verdicts:
+            detections = self.detections
+            row |= {
+                "changes": self.changes,
+                "detections": detections,
+                "detection_delay": self.total_delay / detections if detections else math.nan,
+                "false_alarms": self.false_alarms,
+                "accuracy": self.right_verdicts / self.verdicts,
+            }
+        return row
+
+    def finished_curves(self) -> Floats:
+        """The curves, level from the last step on if the run ended before its horizon."""
+        self.curves[self.n_marked :] = self.regret, self.reward
+        return self.curves

@@ -1,0 +1,90 @@
+"""A problem: an environment's id and parameters, checked and ready to send to a worker."""
+
+import importlib
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+
+import bandit_envs
+from agents import checks, spec
+from agents.registry import keywords
+from bandit_envs.base import BanditEnv
+from evaluation.text import printable
+
+DEFAULT_HORIZON = 10_000
+"""For an environment from elsewhere that states no length of its own."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    label: str
+    spec: EnvSpec
+    parameters: dict[str, Any]
+    horizon: int
+    action_space: gym.Space[Any]
+    reward_bounds: tuple[float, float] | None
+    """None if the environment does not say."""
+    has_truth: bool
+    """Whether it can tell an oracle the truth."""
+    note: str
+    digest: str
+    """Of the data that the environment reads, if it reads any."""
+
+    def make(self) -> gym.Env[Any, Any]:
+        return gym.make(self.spec, **self.parameters)
+
+    def identity(self) -> dict[str, Any]:
+        """What must be the same for two results to be of the same problem."""
+        source = spec.spell(self.spec.id, self.parameters)
+        return {"source": source, "horizon": self.horizon, "digest": self.digest, "note": self.note}
+
+
+def resolve(text: str, horizon: int | None = None, label: str | None = None) -> Problem:
+    """Read `Id-v0(key=value)` or `module:Id-v0`. A horizon in the text wins over the argument."""
+    if not isinstance(text, str):
+        raise TypeError(f"name an environment by its Gymnasium id, not by {text!r}")
+    name, parameters = spec.parse(text)
+    env_spec = find(name)
+    label = printable(label or spec.spell(name, parameters))
+    creator: Any = env_spec.entry_point
+    creator = load_env_creator(creator) if isinstance(creator, str) else creator
+    ours = inspect.isclass(creator) and issubclass(creator, BanditEnv)
+    if horizon is not None and (ours or "horizon" in inspect.signature(creator).parameters):
+        parameters.setdefault("horizon", horizon)
+    try:
+        for key in parameters.keys() - keywords(creator).keys() if ours else ():
+            raise TypeError(checks.unknown("parameter", key, keywords(creator)))
+        with gym.make(env_spec, **parameters) as env:
+            inner, action_space = env.unwrapped, env.action_space
+    except (TypeError, ValueError, gym.error.Error) as error:
+        cause = str(error).partition(" was raised from the environment creator")[0]
+        raise ValueError(f"{label}: {cause}") from error
+    own_horizon = getattr(inner, "horizon", None)
+    if ours or horizon is None:
+        horizon = own_horizon or env_spec.max_episode_steps or DEFAULT_HORIZON
+    return Problem(
+        label=label,
+        spec=env_spec,
+        parameters=parameters,
+        horizon=int(horizon),
+        action_space=action_space,
+        reward_bounds=getattr(inner, "reward_bounds", None),
+        has_truth=hasattr(inner, "peek"),
+        note=getattr(inner, "note", ""),
+        digest=getattr(inner, "digest", ""),
+    )
+
+
+def find(name: str) -> EnvSpec:
+    module, _, env_id = name.rpartition(":")
+    if module:
+        try:
+            importlib.import_module(module)
+        except ImportError as error:
+            raise ValueError(f"cannot import {module!r} for {name!r}: {error}") from error
+    if env_id not in gym.registry:
+        raise ValueError(checks.unknown("environment", env_id, gym.registry, bandit_envs.names()))
+    return gym.registry[env_id]

@@ -1,0 +1,136 @@
+"""The results of a benchmark, and the tables made from them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from evaluation import statistics
+
+if TYPE_CHECKING:
+    from evaluation.playing.batch import Played
+
+RUN_COLUMNS = ["env", "agent", "run", "regret", "reward", "wrong_rate", "steps", "seconds"]
+SEED_COLUMNS = ["world_seed", "agent_seed"]
+ESTIMATES = [f"{name}_{end}" for name in ("regret", "reward") for end in ("mean", "low", "high")]
+GAPS = ["best", "gap_mean", "gap_low", "gap_high", "p_value"]
+SUMMARY_COLUMNS = ["env", "agent", "runs", *ESTIMATES, "wrong_rate", *GAPS, "seconds_per_step"]
+
+
+@dataclass(repr=False, eq=False)
+class Results:
+    """Regret is computed from true means; reward is what was actually received, noise and all."""
+
+    runs: pd.DataFrame
+    """One row a run: env, agent, run, regret, reward, wrong_rate, steps, seconds, and the seeds."""
+    curves: pd.DataFrame
+    """Cumulative regret and reward with 95% intervals, by env, agent and step (200 of them)."""
+    traces: list[dict[str, Any]]
+    """For each pair, actions and beliefs along run 0."""
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    skipped: list[dict[str, str]]
+    """The pairs that do not fit: env, agent, reason."""
+    failures: list[dict[str, Any]]
+    """The pairs that raised: env, agent, run, step, error, traceback. They are in no table."""
+
+    @classmethod
+    def gather(
+        cls, settings: dict[str, Any], played: list["Played"], skipped: list[dict[str, str]]
+    ) -> Self:
+        from evaluation.journal import versions
+
+        by_pair = defaultdict(list)
+        for batch in sorted(played, key=lambda batch: batch["first_run"]):
+            by_pair[batch["env"], batch["agent"]].append(batch)
+        rows, curves, traces, failures = [], [], [], []
+        for pair in settings["pairs"]:
+            names = {"env": pair["env"], "agent": pair["agent"]}
+            batches = by_pair[pair["env"], pair["agent"]]
+            if failure := next((batch["failure"] for batch in batches if batch["failure"]), None):
+                failures.append(names | failure)
+                continue
+            rows += [names | row for batch in batches for row in batch["runs"]]
+            curves.append(names | pooled_curves(batches, settings["envs"][pair["env"]]["horizon"]))
+            traces.append(names | (batches[0]["trace"] or {}))
+        runs = pd.DataFrame(rows)
+        runs = runs.reindex(columns=list(dict.fromkeys([*RUN_COLUMNS, *SEED_COLUMNS, *runs])))
+        empty = pd.DataFrame(columns=["env", "agent", "step", *ESTIMATES])
+        curve_table = pd.concat(map(pd.DataFrame, curves), ignore_index=True) if curves else empty
+        return cls(runs, curve_table, traces, settings, versions(), skipped, failures)
+
+    def summary(self) -> pd.DataFrame:
+        """One row for each environment and agent, best first.
+
+        `_low` and `_high` bound 95% intervals. `gap_mean` is how much worse the agent did than the
+        `best` one that is not an oracle, on the same worlds, and `p_value` is the paired t test of
+        that gap. Where an environment reports no regret, agents are ranked on reward per step.
+        """
+        details = {(pair["env"], pair["agent"]): pair for pair in self.settings["pairs"]}
+        extras = [name for name in self.runs if name not in RUN_COLUMNS + SEED_COLUMNS]
+        rows = []
+        for env, of_env in self.runs.groupby("env", sort=False):
+            groups = dict(iter(of_env.groupby("agent", sort=False)))
+            losses = {agent: loss(runs) for agent, runs in groups.items()}
+            ranked = sorted(groups, key=lambda agent: (losses[agent].mean(), agent))
+            best = min(ranked, key=lambda agent: details[env, agent]["oracle"])
+            for agent in ranked:
+                runs, gaps = groups[agent], losses[agent] - losses[best]
+                rows.append(
+                    (
+                        *(env, agent, len(runs)),
+                        *statistics.interval(runs["regret"].to_numpy()),
+                        *statistics.interval(runs["reward"].to_numpy()),
+                        runs["wrong_rate"].mean(),
+                        *(best, *statistics.interval(gaps)),
+                        np.nan if agent == best else statistics.paired_p_value(gaps),
+                        (runs["seconds"] / runs["steps"]).median(),
+                        runs["steps"].mean(),
+                        *(details[env, agent]["oracle"], details[env, agent]["protocol"]),
+                        *(runs[name].mean() for name in extras),
+                    )
+                )
+        return pd.DataFrame(
+            rows, columns=[*SUMMARY_COLUMNS, "steps", "oracle", "protocol", *extras]
+        )
+
+    def save(self, folder: str | PathLike[str]) -> Path:
+        """Write the results and their report to a new or empty folder. Returns the report."""
+        from evaluation import journal, storage
+
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        journal.refuse_if_used(Path(folder))
+        return storage.write(self, Path(folder))
+
+    @staticmethod
+    def describe_failure(failure: dict[str, Any]) -> str:
+        when = f"at step {failure['step']:,}" if failure["step"] else "while being built"
+        where = f"on {failure['env']}, in run {failure['run']}, {when}"
+        return f"{failure['agent']} failed {where}:\n{failure['traceback']}"
+
+    def __repr__(self) -> str:
+        from evaluation.tables import as_text
+
+        return as_text(self)
+
+
+def loss(runs: pd.DataFrame) -> np.ndarray:
+    """What agents are ranked on, by run. Lower is better."""
+    if runs["regret"].notna().all():
+        return runs["regret"].to_numpy()
+    return -(runs["reward"] / runs["steps"]).to_numpy()
+
+
+def pooled_curves(batches: list["Played"], horizon: int) -> dict[str, Any]:
+    from evaluation.playing.tally import checkpoints
+
+    counts = np.array([len(batch["runs"]) for batch in batches])
+    means = np.array([batch["curve_means"] for batch in batches])
+    mean, squares = statistics.pool(counts, means, np.array([b["curve_squares"] for b in batches]))
+    half = statistics.half_width(squares, counts.sum())
+    columns = np.stack([mean, mean - half, mean + half], axis=2).reshape(-1, len(ESTIMATES))
+    return {"step": checkpoints(horizon), **dict(zip(ESTIMATES, columns.T, strict=True))}

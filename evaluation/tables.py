@@ -1,0 +1,114 @@
+"""The summary as people read it. The terminal and the report show the same cells."""
+
+import io
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from evaluation.results import Results
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text. The first column is a name; the others are figures."""
+
+    title: str
+    rows: list[dict[str, str]]
+    caption: str = ""
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that have something in them."""
+        names = dict.fromkeys(name for row in self.rows for name in row)
+        return [name for name in names if any(row.get(name) for row in self.rows)]
+
+    def show(self, console: Console) -> None:
+        table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        for place, name in enumerate(self.columns):
+            table.add_column(Text(name), justify="right" if place else "left", overflow="fold")
+        for row in self.rows:
+            table.add_row(*(Text(row.get(name, "")) for name in self.columns))
+        console.print(Text(self.title, style="bold"), table, sep="\n")
+        if self.caption:
+            console.print(Text(self.caption + "\n", style="dim"))
+
+
+def terminal() -> Console:
+    """The standard output. A file or a pipe has no width to wrap to."""
+    console = Console(highlight=False)
+    return console if console.is_terminal else Console(highlight=False, width=200)
+
+
+def figure(value: float, like: float | None = None) -> str:
+    """Three or more significant digits, with as many decimals as `like` would get."""
+    size = abs(value if like is None else like)
+    if math.isnan(value):
+        return ""
+    if size and not 1e-4 <= size < 1e12:
+        return f"{value:.3g}"
+    return f"{value:,.{max(2 - math.floor(math.log10(size)), 0) if size else 0}f}"
+
+
+def estimate(mean: float, high: float, like: float | None = None) -> str:
+    like = like or mean or high
+    like = 0 if math.isnan(like) else like
+    return figure(mean, like) + ("" if math.isnan(high) else f" ± {figure(high - mean, like)}")
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("ns", 1e9) if seconds < 1e-6 else ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3)
+    return f"{seconds * scale:.0f} {unit}" if unit == "ns" else f"{seconds * scale:.1f} {unit}"
+
+
+def marked(row: dict[Any, Any]) -> str:
+    """The agent's label, with what a reader must know to compare it fairly."""
+    marks = ["oracle"] * row["oracle"] + [row["protocol"]] * bool(row["protocol"])
+    return str(row["agent"]) + "".join(f" [{mark}]" for mark in marks)
+
+
+def cells(row: dict[Any, Any]) -> dict[str, str]:
+    if math.isnan(score := row["regret_mean"]):
+        score = row["reward_mean"] / row["steps"]
+        main = {"Reward/step": estimate(score, row["reward_high"] / row["steps"])}
+    else:
+        main = {"Regret": estimate(score, row["regret_high"])}
+    gap = "+" * (row["gap_mean"] > 0) + estimate(row["gap_mean"], row["gap_high"], like=score)
+    p_value = row["p_value"]
+    return {
+        "Agent": marked(row),
+        **main,
+        "Behind best": "best" if row["agent"] == row["best"] else gap,
+        "p": "" if math.isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}",
+        "Wrong": "" if math.isnan(row["wrong_rate"]) else f"{row['wrong_rate']:.1%}",
+        "Time/step": duration(row["seconds_per_step"]),
+    }
+
+
+def summary_tables(results: "Results") -> Iterator[tuple[str, list[dict[Any, Any]], Table]]:
+    """For each environment: its label, its rows of the summary, and their table."""
+    for env, of_env in results.summary().groupby("env", sort=False):
+        rows = of_env.to_dict("records")
+        runs, steps = rows[0]["runs"], round(of_env["steps"].mean())
+        title = f"{env}: {runs:,} run{'s' * (runs != 1)} of {steps:,} steps"
+        note = results.settings["envs"][env]["note"]
+        yield str(env), rows, Table(title, [cells(row) for row in rows], note)
+
+
+def show(results: "Results", console: Console) -> None:
+    for _, _, table in summary_tables(results):
+        table.show(console)
+
+
+def as_text(results: "Results") -> str:
+    console = Console(file=(text := io.StringIO()), width=200, force_jupyter=False)
+    show(results, console)
+    for failure in results.failures:
+        text.write(f"Failed: {failure['agent']} on {failure['env']}\n")
+    return "\n".join(line.rstrip() for line in text.getvalue().strip().splitlines())

@@ -1,0 +1,65 @@
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import agents
+import bandit_envs
+
+SMALL = ("run", "--agent", "global-cts", "--agent", "lif-2", "--runs", 3, "--horizon", 300)
+
+
+def test_run_prints_the_table_and_writes_a_self_contained_report(command, tmp_path):
+    status, printed = command(*SMALL, "--out", "out")
+    assert status == 0
+    assert "Skipped lif-2 on SwitchingBernoulli-v0" in printed
+    summary = pd.read_csv(tmp_path / "out/summary.csv")
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert summary["agent"].tolist() == ["lif-2", "global-cts"]
+    assert all(f"{summary['regret_mean'][0]:,.0f} ±" in text for text in (printed, page))
+    sources = re.findall(r'(?:src|href)="(.{10})', page)
+    assert sources == ["data:image"] * 5  # Two curves, two agents' actions, one run-length map.
+
+
+def test_results_are_never_overwritten(command, tmp_path):
+    command(*SMALL, "--out", "out")
+    before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    status, printed = command(*SMALL, "--out", "out")
+    assert (status, "not empty" in printed) == (2, True)
+    assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
+    assert [command(*SMALL)[0], command(*SMALL)[0]] == [0, 0]
+    assert len(list((tmp_path / "results").iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--agent", "globalcts"], "did you mean global-cts"),
+        (["--env", "driftingprice"], "did you mean DriftingPrice-v0"),
+        (["--env", "SwitchingBernoulli-v0(narms=3)"], "did you mean n_arms"),
+        (["--env", "SwitchingBernoulli-v0(n_arms=1e9)"], "n_arms must be from 2 to 100,000"),
+        (["--agent", "global-cts(switch_rate=2)"], "switch_rate must be below 1"),
+        (["--agent", "ucb", "--agent", "ucb"], "given 2 times"),
+        (["--env", "DriftingPrice-v0", "--agent", "ucb"], "needs a Discrete action space"),
+        (["--runs", "0"], "runs must be at least 1"),
+        (["--agent", "ucb", "--jobs", "0"], "jobs must be at least 1"),
+    ],
+)
+def test_bad_input_gets_one_message(command, tmp_path, arguments, message):
+    status, printed = command("run", *arguments)
+    assert status == 2
+    assert message in printed
+    assert not list(tmp_path.iterdir())
+
+
+def test_list_names_everything(command):
+    _, printed = command("list")
+    assert all(f" {name} " in printed for name in agents.names() + bandit_envs.names())
+    assert "pause=150" in command("list", "lif-td2-sp2")[1]
+
+
+def test_the_module_runs_as_the_command():
+    printed = subprocess.check_output([sys.executable, "-m", "evaluation", "--version"], text=True)
+    assert re.fullmatch(r"driftbandits \d+\.\d+\.\d+\n", printed)

@@ -1,0 +1,107 @@
+import gymnasium as gym
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import agents
+import evaluation
+from agents.spec import spell
+from evaluation.playing import compiled_loop
+from evaluation.playing.batch import Run
+from evaluation.playing.tally import Tally
+from tests.problems import EVERY_AGENT, SIMULATED, WORLDS, play, world
+
+
+def both_loops(name, env):
+    """The totals and the trace of the compiled loop, and of the plain one."""
+    outcomes = []
+    for played_in in (env, gym.Wrapper(env)):
+        agent, run = agents.make(name, env.action_space, seed=1), Run(played_in, env.horizon, True)
+        assert compiled_loop.fits(agent, played_in) == (played_in is env)
+        outcomes.append((run.play(agent, 0) | {"seconds": 0}, run.trace()))
+    return outcomes
+
+
+@pytest.mark.parametrize(("name", "kind"), EVERY_AGENT)
+def test_every_agent_acts_the_same_in_both_loops(name, kind):
+    fast, slow = both_loops(name, world(kind))
+    assert len(fast[1]["actions"]) == 800
+    np.testing.assert_equal(fast, slow)
+
+
+@pytest.mark.parametrize("name", SIMULATED)
+def test_every_world_pays_the_same_in_both_loops(name):
+    np.testing.assert_equal(*both_loops("random", gym.make(name)))
+
+
+def test_a_run_can_be_replayed_from_its_seeds():
+    results = evaluation.benchmark(spell(*WORLDS["arms"]), "global-cts", runs=3, horizon=800)
+    row, env = results.runs.iloc[2], world("arms")
+    agent = agents.make("global-cts", env.action_space, seed=row["agent_seed"])
+    assert play(agent, env, seed=int(row["world_seed"]))[1] == pytest.approx(row["regret"])
+
+
+def test_results_depend_on_neither_workers_nor_order():
+    names, env = ["thompson", "ucb", "global-cts"], "SwitchingBernoulli-v0"
+    one = evaluation.benchmark(env, names, runs=30, jobs=1)
+    two = evaluation.benchmark(env, names[::-1], runs=30, jobs=2)
+    summaries = [results.summary().drop(columns="seconds_per_step") for results in (one, two)]
+    pd.testing.assert_frame_equal(*summaries, check_exact=True)
+    curves = [r.curves.sort_values(["agent", "step"], ignore_index=True) for r in (one, two)]
+    pd.testing.assert_frame_equal(*curves, check_exact=True)
+
+
+def test_intervals_and_comparisons_agree_with_scipy():
+    results = evaluation.benchmark("SwitchingBernoulli-v0", ["ucb", "discounted-ucb"], runs=30)
+    regrets = results.runs.pivot(index="run", columns="agent", values="regret")
+    first, second = results.summary().to_dict("records")
+    ours, best = regrets[second["agent"]], regrets[first["agent"]]
+    interval, paired = stats.ttest_1samp(ours, 0).confidence_interval(), stats.ttest_rel(ours, best)
+    assert (second["regret_low"], second["regret_high"]) == pytest.approx(interval)
+    assert (second["gap_low"], second["gap_high"]) == pytest.approx(paired.confidence_interval())
+    assert second["p_value"] == pytest.approx(paired.pvalue)
+    end = results.curves[results.curves["agent"] == second["agent"]].iloc[-1]
+    assert (end["step"], end["regret_low"], end["regret_high"]) == pytest.approx(
+        (10_000, *interval)
+    )
+
+
+def test_random_play_scores_what_theory_says():
+    env = "SwitchingBernoulli-v0(switch_rate=0.1)"
+    [row] = evaluation.benchmark(env, "random", runs=20).summary().to_dict("records")
+    assert row["regret_mean"] == pytest.approx(10_000 * (5 / 6 - 1 / 2), rel=0.02)
+    assert row["wrong_rate"] == pytest.approx(0.8, abs=0.005)
+
+
+def test_pairs_that_do_not_fit_are_skipped_and_said_so(caplog):
+    envs = ["DriftingPrice-v0", "DriftingPriceDiscrete-v0"]
+    results = evaluation.benchmark(envs, ["lif-2", "thompson"], runs=1, horizon=10)
+    assert results.summary()["agent"].tolist() == ["lif-2"]
+    assert len(results.skipped) == 3
+    assert "thompson on DriftingPriceDiscrete-v0: it needs rewards from 0 to 1" in caplog.text
+
+
+def test_an_oracle_is_marked_and_is_never_the_best():
+    results = evaluation.benchmark("DriftingPrice-v0", ["lif-td2-perfect", "lif-2"], runs=2)
+    assert results.summary()[["oracle", "best"]].values.tolist() == [
+        [True, "lif-2"],
+        [False, "lif-2"],
+    ]
+    assert "lif-td2-perfect [oracle]" in repr(results)
+
+
+def test_the_horizon_reaches_agents_that_take_one():
+    results = evaluation.benchmark("StaticPrice-v0(noise=0)", "epsilon-first", runs=1, horizon=200)
+    regret = results.curves.set_index("step")["regret_mean"]
+    assert regret[19] < regret[20] == pytest.approx(regret[200])
+
+
+def test_detection_scores_by_hand():
+    tally = Tally(8)
+    moving, alarms = [0, 0, 1, 1, 0, 0, 1, 0], [0, 1, 0, 0, 1, 1, 0, 0]
+    for step in range(8):
+        tally.add(0.0, 0.0, 0.0, 0.0)
+        tally.watch(bool(moving[step]), step + 1, sum(alarms[: step + 1]))
+    expected = {"changes": 2, "detections": 1, "detection_delay": 2, "false_alarms": 2}
+    assert tally.totals(True).items() >= (expected | {"accuracy": 2 / 8}).items()

@@ -16,6 +16,7 @@ from agents.cts.sampler import NPGlobalCTS as NPGlobalCTS
 from agents.cts.sampler import NPPerArmCTS as NPPerArmCTS
 from agents.cts.sampler import PerArmCTS as PerArmCTS
 from agents.cts.sampler import PerArmCTS2 as PerArmCTS2
+from agents.delay import delayed as delayed
 from agents.lif.plain import LiF1 as LiF1
 from agents.lif.plain import LiF2 as LiF2
 from agents.lif.stabilized import LiFTD1Perfect as LiFTD1Perfect

@@ -141,6 +141,12 @@ class Agent(Struct):
         self.advance()
         return self.choose()
 
+    @inlined
+    def hear(self, action: Any, reward: float) -> tuple[int, int]:
+        """Learn the latest decision's reward, and return the counts of verdicts and alarms."""
+        self.learn(action, reward, self.clock)
+        return self.verdicts, self.alarms
+
     @functools.cached_property
     def _decide(self) -> Callable[[], Any]:
         return self.bind("decide")

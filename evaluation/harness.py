@@ -29,6 +29,7 @@ def benchmark(
     runs: int = 50,
     horizon: int | None = None,
     seed: int = 0,
+    delay: int = 0,
     jobs: int | None = None,
     out: str | PathLike[str] | None = None,
     progress: bool | None = None,
@@ -43,12 +44,13 @@ def benchmark(
         runs: How many worlds each pair plays.
         horizon: Steps in a run, for each environment that does not name its own.
         seed: Fixes the worlds and the agents' random numbers.
+        delay: Give the agents each reward this many steps late.
         jobs: Worker processes. By default, all cores, unless the job is too small to gain.
         out: A folder for the results and `report.html`. Runs are saved in it as they finish, and
             the same call resumes after an interruption.
         progress: Show a progress bar. By default, in a terminal only.
     """
-    plan = make_plan(envs, agents, runs, horizon, seed)
+    plan = make_plan(envs, agents, runs, horizon, seed, delay)
     if agents is not None:
         for skip in plan.skipped:
             log.warning("Skipped %(agent)s on %(env)s: %(reason)s", skip)

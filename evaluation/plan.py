@@ -8,6 +8,7 @@ from typing import Any
 
 import agents
 from agents import checks
+from agents.base import MAX_DELAY
 from evaluation import entrants, problems
 from evaluation.entrants import Entrant
 from evaluation.playing.batch import Batch
@@ -33,12 +34,14 @@ class Pair:
 class Plan:
     runs: int
     seed: int
+    delay: int = 0
     pairs: list[Pair] = field(default_factory=list)
     skipped: list[dict[str, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.runs = checks.integer("runs", self.runs, at_most=MAX_RUNS)
         self.seed = checks.integer("seed", self.seed, at_least=0, at_most=2**128)
+        self.delay = checks.integer("delay", self.delay, at_least=0, at_most=MAX_DELAY - 1)
 
     def add(self, problem: Problem, entrant: Entrant) -> None:
         """Add the pair if it fits; otherwise note why not. A bad parameter is an error."""
@@ -59,7 +62,7 @@ class Plan:
             size = min(max(BATCH_STEPS[pair.compiled] // pair.problem.horizon, 1), 500)
             for first in range(0, self.runs, size):
                 runs = range(first, min(first + size, self.runs))
-                yield Batch(pair.problem, pair.entrant, self.seed, runs)
+                yield Batch(pair.problem, pair.entrant, self.seed, runs, self.delay)
 
         for turn in itertools.zip_longest(*map(of, self.pairs)):
             yield from filter(None, turn)
@@ -69,6 +72,7 @@ class Plan:
         return {
             "runs": self.runs,
             "seed": self.seed,
+            "delay": self.delay,
             "envs": {pair.problem.label: pair.problem.identity() for pair in self.pairs},
             "pairs": [
                 {
@@ -83,9 +87,11 @@ class Plan:
         }
 
 
-def make_plan(envs: Any, agent_list: Any, runs: int, horizon: int | None, seed: int) -> Plan:
+def make_plan(
+    envs: Any, agent_list: Any, runs: int, horizon: int | None, seed: int, delay: int = 0
+) -> Plan:
     """Every environment by every agent. See `benchmark` for the arguments."""
-    plan = Plan(runs, seed)
+    plan = Plan(runs, seed, delay)
     horizon = None if horizon is None else checks.integer("horizon", horizon)
     envs = DEFAULT_ENVS if envs is None else envs
     agent_list = agents.names() if agent_list is None else agent_list

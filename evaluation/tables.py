@@ -97,6 +97,8 @@ def summary_tables(results: "Results") -> Iterator[tuple[str, list[dict[Any, Any
         rows = of_env.to_dict("records")
         runs, steps = rows[0]["runs"], round(of_env["steps"].mean())
         title = f"{env}: {runs:,} run{'s' * (runs != 1)} of {steps:,} steps"
+        if delay := results.settings["delay"]:
+            title += f", rewards {delay:,} steps late"
         note = results.settings["envs"][env]["note"]
         yield str(env), rows, Table(title, [cells(row) for row in rows], note)
 

@@ -20,6 +20,7 @@ Agents = Annotated[
 Runs = Annotated[int, Option(help="How many worlds each agent plays.")]
 Horizon = Annotated[int | None, Option(help="Steps in a run. [default: the environment's own]")]
 Seed = Annotated[int, Option(help="Fixes the worlds and the agents' random numbers.")]
+Delay = Annotated[int, Option(help="Give the agents each reward this many steps late.")]
 Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]")]
 Out = Annotated[
     Path | None,

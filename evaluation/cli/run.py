@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.cli.options import Agents, Envs, Horizon, Jobs, Out, Runs, Seed
+from evaluation.cli.options import Agents, Delay, Envs, Horizon, Jobs, Out, Runs, Seed
 from evaluation.text import printable
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ def run(
     runs: Runs = 50,
     horizon: Horizon = None,
     seed: Seed = 0,
+    delay: Delay = 0,
     jobs: Jobs = None,
     out: Out = None,
 ) -> None:
@@ -33,7 +34,7 @@ def run(
     from evaluation.harness import execute
     from evaluation.plan import make_plan
 
-    plan = make_plan(env, agent, runs, horizon, seed)
+    plan = make_plan(env, agent, runs, horizon, seed, delay)
     if agent and plan.pairs:
         for skip in plan.skipped:
             print("Skipped {agent} on {env}: {reason}".format(**skip), file=sys.stderr)

@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 import gymnasium as gym
 import numpy as np
 
+from agents.delay import delayed
 from evaluation.entrants import Entrant
 from evaluation.playing import compiled_loop, plain_loop
 from evaluation.playing.tally import Tally, checkpoints
@@ -46,6 +47,7 @@ class Batch:
     entrant: Entrant
     seed: int
     runs: range
+    delay: int = 0
 
 
 def seeds(seed: int, run: int) -> tuple[int, int]:
@@ -64,7 +66,8 @@ def play(batch: Batch) -> Played:
             world_seed, agent_seed = seeds(batch.seed, number)
             run = Run(env, problem.horizon, traced=number == 0)
             try:
-                row = run.play(build(agent_seed), world_seed)
+                agent = build(agent_seed)
+                row = run.play(delayed(agent, batch.delay) if batch.delay else agent, world_seed)
             except (Exception, SystemExit) as error:
                 summary = f"{type(error).__name__}: {error}"
                 step = run.failed_step(error)

@@ -10,6 +10,7 @@ from gymnasium import Env
 
 from agents.base import Agent
 from agents.compiled import Floats, specialize
+from agents.delay import CompiledDelayed
 from bandit_envs.payoff import addresses, as_mean, as_reward, outcome, state_at
 from bandit_envs.simulated import Block, SimulatedEnv
 from evaluation.playing.tally import Tally
@@ -59,14 +60,15 @@ def play_steps(
         point = points[int(action)] if len(points) else float(action)
         state = state_at(states, row)
         reward, regret = outcome(mean, reward_of, state, optima[row], point, variates[step])
-        agent.learn(action, reward, agent.clock)
+        verdicts, alarms = agent.hear(action, reward)
         tally.add(float(action), reward, regret, best_actions[row])
-        tally.watch(changed[step], agent.verdicts, agent.alarms)
+        tally.watch(changed[step], verdicts, alarms)
     return row, 0.0
 
 
 def fits(agent: Any, env: Env[Any, Any]) -> bool:
     """Whether this loop does exactly what `act`, `step` and `update` would do."""
+    agent = agent.inner if isinstance(agent, CompiledDelayed) else agent
     return (
         isinstance(agent, Agent)
         and all(getattr(agent, name).__module__.startswith("agents.") for name in ("act", "update"))

@@ -13,11 +13,12 @@ from evaluation.playing.tally import Tally
 from tests.problems import EVERY_AGENT, SIMULATED, WORLDS, play, world
 
 
-def both_loops(name, env):
+def both_loops(name, env, delay=0):
     """The totals and the trace of the compiled loop, and of the plain one."""
     outcomes = []
     for played_in in (env, gym.Wrapper(env)):
         agent, run = agents.make(name, env.action_space, seed=1), Run(played_in, env.horizon, True)
+        agent = agents.delayed(agent, delay) if delay else agent
         assert compiled_loop.fits(agent, played_in) == (played_in is env)
         outcomes.append((run.play(agent, 0) | {"seconds": 0}, run.trace()))
     return outcomes
@@ -28,6 +29,13 @@ def test_every_agent_acts_the_same_in_both_loops(name, kind):
     fast, slow = both_loops(name, world(kind))
     assert len(fast[1]["actions"]) == 800
     np.testing.assert_equal(fast, slow)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("per-arm-cts", "arms"), ("lif-td2-perfect", "prices")])
+def test_a_delay_acts_the_same_in_both_loops(name, kind):
+    fast, slow = both_loops(name, world(kind), delay=7)
+    np.testing.assert_equal(fast, slow)
+    assert fast[0]["regret"] != both_loops(name, world(kind))[0][0]["regret"]
 
 
 @pytest.mark.parametrize("name", SIMULATED)

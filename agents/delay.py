@@ -1,0 +1,66 @@
+"""Hold rewards back, to measure how an agent copes when they come late."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from agents import checks
+from agents.base import MAX_DELAY, Agent
+from agents.compiled import Floats, Struct, compiled, inlined
+
+
+def delayed(agent: Any, steps: int) -> Any:
+    """Wrap any agent so that it gets each reward after `steps` more decisions."""
+    steps = checks.integer("delay", steps, at_least=0, at_most=MAX_DELAY - 1)
+    return (CompiledDelayed if isinstance(agent, Agent) else Delayed)(agent, steps)
+
+
+class Delayed:
+    """Everything but `update` is the wrapped agent's own."""
+
+    def __init__(self, agent: Any, steps: int) -> None:
+        self.inner, self.delay = agent, steps
+        self._waiting: deque[tuple[Any, float, dict[str, int]]] = deque()
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "inner":
+            raise AttributeError(name)
+        return getattr(self.inner, name)
+
+    def update(self, action: Any, reward: float) -> None:
+        credit = {"decision": self.inner.clock} if isinstance(self.inner, Agent) else {}
+        self._waiting.append((action, reward, credit))
+        if len(self._waiting) > self.delay:
+            action, reward, credit = self._waiting.popleft()
+            self.inner.update(action, reward, **credit)
+
+
+class CompiledDelayed(Delayed, Struct):
+    """The same queue as a ring, with the methods and fields that the compiled loop uses."""
+
+    inner: Agent
+    actions: np.ndarray
+    rewards: Floats
+
+    def __init__(self, agent: Agent, steps: int) -> None:
+        super().__init__(agent, steps)
+        self.actions = np.zeros(steps + 1, agent.action_type)
+        self.rewards = np.zeros(steps + 1)
+
+    @compiled
+    def reveal(self, changed: bool, best_action: float, means: Floats) -> None:
+        self.inner.reveal(changed, best_action, means)
+
+    @inlined
+    def decide(self) -> Any:
+        return self.inner.decide()
+
+    @inlined
+    def hear(self, action: Any, reward: float) -> tuple[int, int]:
+        step, length = self.inner.clock, len(self.rewards)
+        self.actions[step % length], self.rewards[step % length] = action, reward
+        due = step + 1 - length
+        if due >= 1:
+            self.inner.learn(self.actions[due % length], self.rewards[due % length], due)
+        return self.inner.verdicts, self.inner.alarms

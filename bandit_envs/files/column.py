@@ -1,0 +1,71 @@
+"""A column of a table, as text, numbers or times."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bandit_envs.arrays import Bools, Floats
+from bandit_envs.files import dates, decimals
+from bandit_envs.files.source import Source
+
+TEXT: np.dtype = np.dtypes.StringDType()
+GAPS = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"]
+
+
+@dataclass(frozen=True)
+class Column:
+    source: Source
+    name: str
+    lines: np.ndarray
+    """By row: its line in the file."""
+    texts: np.ndarray
+    """By row: the cell, without the spaces around it."""
+    separator: str
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.texts)
+
+    def error(self, row: int, cause: str) -> ValueError:
+        """`cause` follows the value: "is not a number"."""
+        value = f"{self.texts[row]!r:.60}" if self.texts[row] else "the empty cell"
+        return self.source.error(self.lines[row], f"{value} under {self.name!r:.60} {cause}")
+
+    def check(self, good: Bools, cause: str) -> None:
+        """Raise the error of the first row that is not good."""
+        if not good.all():
+            raise self.error(int(good.argmin()), cause)
+
+    def gaps(self) -> Bools:
+        """By row: whether the cell is empty or says that there is no value."""
+        gaps = np.strings.str_len(self.texts) <= 4
+        gaps[gaps] = [text.lower() in GAPS for text in self.texts[gaps].tolist()]
+        return gaps
+
+    def only(self, rows: Bools) -> "Column":
+        return Column(self.source, self.name, self.lines[rows], self.texts[rows], self.separator)
+
+    def numbers(self, decimal: str | None = None, gaps: bool = False) -> Floats:
+        """Finite numbers; with `gaps`, NaN where there is no value. See `numbers` below."""
+        return numbers([self], decimal, gaps)[:, 0]
+
+    def times(self, day_first: bool | None = None) -> Floats:
+        """Dates or times, as seconds from 1970 in UTC. Plain numbers stay as they are."""
+        return dates.times(self, day_first)
+
+
+def numbers(columns: list[Column], decimal: str | None = None, gaps: bool = False) -> Floats:
+    """Rows by columns. Unless `decimal` gives the decimal mark, the values must show it."""
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
+    present = [~column.gaps() if gaps else np.ones(len(column), bool) for column in columns]
+    if gaps:
+        columns = [column.only(rows) for column, rows in zip(columns, present, strict=True)]
+    mark = decimal or decimals.decimal_mark(columns)
+    values = np.full((len(present[0]), len(columns)), np.nan)
+    for place, column in enumerate(columns):
+        values[present[place], place] = decimals.parse(column, mark)
+    return values

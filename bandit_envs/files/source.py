@@ -1,0 +1,73 @@
+"""A user's file: its bytes, plain or compressed, and its identity."""
+
+import gzip
+import hashlib
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+DIGEST_BYTES = 1 << 22
+
+
+@dataclass(frozen=True)
+class Source:
+    """Two are equal while the file is unchanged, so one can be the key of a cache."""
+
+    path: Path
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, file: Any) -> "Source":
+        if not isinstance(file, str | os.PathLike):
+            raise TypeError(f"file must be a path, not {file!r}")
+        path = Path(file).expanduser().absolute()
+        status = path.stat()
+        if not path.is_file():
+            raise ValueError(f"{path} is not a regular file")
+        return cls(path, status.st_size, status.st_mtime_ns)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def error(self, line: int, cause: str) -> ValueError:
+        return ValueError(f"{self.name}, line {line}: {cause}")
+
+    def digest(self) -> str:
+        """A hash of the size and of the first and last 4 MB."""
+        with self.path.open("rb") as file:
+            head = file.read(DIGEST_BYTES)
+            file.seek(max(self.size - DIGEST_BYTES, len(head)))
+            return hashlib.sha256(b"%d %b%b" % (self.size, head, file.read())).hexdigest()[:16]
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The contents. A name ending in .gz or .zip is unpacked on the way."""
+        suffix = self.path.suffix.lower()
+        if suffix in (".xlsx", ".xls", ".ods"):
+            raise ValueError(f"{self.name} is a workbook: save the sheet as CSV")
+        try:
+            if suffix == ".zip":
+                with zipfile.ZipFile(self.path) as archive, archive.open(member(archive)) as file:
+                    yield file
+            else:
+                opener: Any = gzip.open if suffix == ".gz" else open
+                with opener(self.path, "rb") as file:
+                    yield file
+        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
+            raise ValueError(f"{self.name} cannot be unpacked: {error}") from error
+
+
+def member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    """The archive's one table. HistData packs a report beside it, and macOS its own records."""
+    files = [f for f in archive.infolist() if not (f.is_dir() or f.filename.startswith("__MACOSX"))]
+    tables = [f for f in files if f.filename.lower().endswith(".csv")] or files
+    if len(tables) != 1 or tables[0].flag_bits & 1:
+        raise zipfile.BadZipFile("it must hold exactly one table, with no password")
+    return tables[0]

@@ -1,0 +1,148 @@
+"""Tables as people save them give the clean table's values, or a message that names the cause."""
+
+import gzip
+import zipfile
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+
+from bandit_envs.files import table as module
+from bandit_envs.files.source import Source
+from bandit_envs.files.table import Table
+
+CLEAN = "action,reward\nred,0.5\nblue,1234.25\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="t.csv"):
+        (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
+        return tmp_path / name
+
+    return save
+
+
+def outcomes(path):
+    table = Table(path, ["action", "reward"])
+    actions, rewards = table.read(table.require("action"), table.require("reward"))
+    return list(actions), rewards.numbers().tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " | "),
+        "sep=;\nAction ;REWARD (EUR)\nred;0,5\nblue;1.234,25\n;\n;\n",
+        "action;reward\nred;50 %\nblue;1\xa0234,25 €",
+        'Sales, by day\nreward,in euros\n\n"reward","action",\n5e-1,red,\n \n"1,234.25", blue ,\n',
+        "Reward\n\naction,reward\nred,0.5\n# restarted\naction,reward\nblue,1234.25\n",
+        "```csv\n" + CLEAN + "```\n",
+        'tags,action,reward\na;b,red,0.5\n"c;\nd",blue,1234.25\n',
+    ],
+)
+def test_spellings_of_one_table(saved, text):
+    assert outcomes(saved(text)) == (["red", "blue"], [0.5, 1234.25])
+
+
+def test_compressed_files(saved, tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.ZIP", "w") as archive:
+        archive.writestr("report.txt", "gaps")
+        archive.writestr("t.csv", CLEAN)
+    packed = gzip.compress(CLEAN.encode())
+    assert outcomes(tmp_path / "t.ZIP") == outcomes(saved(packed, "t.gz")) == outcomes(saved(CLEAN))
+    with pytest.raises(ValueError, match="cannot be unpacked"):
+        outcomes(saved(packed[:-9], "cut.gz"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        ("action,gain\nred,1\n", "needs a column named 'reward'; its header is .*gain"),
+        ("action,reward,Reward\nred,1,2\n", "two columns are named 'reward'"),
+        ('Title\n\naction,reward\n"a\nb",1\n\nred,oops\n', "line 7: 'oops' under 'reward' is not"),
+        ("action,reward\nred,inf\n", "line 2: 'inf'"),
+        ("action,reward\nred\n", "line 2: the empty cell"),
+        ("action,reward\nred,0,5\n", "line 2: 'red,0,5' has more than"),
+        ('action,reward\n"red,1\nblue,2\n', "line 2: a quotation mark"),
+        ("action;reward\nred;7\nred;1.234\n", "line 3: '1.234' .* 1.234 or 1234: .*decimal="),
+        ('action,reward\nred,"1,234"\n', "1234 or 1.234"),
+        ("action;reward\nred;0,5\nred;0.25\n", "line 3: '0.25'"),
+    ],
+)
+def test_messages_name_the_cause(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        outcomes(saved(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("1,2\n3,4\n", ["", ""], 2),
+        ("My means\n\n0,1;0,2\n0,3;0,4\n", ["", ""], 2),
+        ("Exported,2024-01-01\nby,me\nx,y\n1,2\n3,4\n", ["x", "y"], 2),
+        ("Group,,\nx,y,z\n1,oops,3\n4,5,6\n7,8,9\n", ["x", "y", "z"], 3),
+        ("1,oops,3\n4,5,6\n7,8,9\n", ["", "", ""], 3),
+    ],
+)
+def test_a_header_with_unknown_names_is_found_and_no_data_is_lost(saved, text, names, rows):
+    table = Table(saved(text))
+    assert (table.names, len(table.read(0)[0])) == (names, rows)
+
+
+def column(saved, *cells):
+    table = Table(saved("x;y\n" + "".join(f"{cell};1\n" for cell in cells)), ["x"])
+    return table.read(0)[0]
+
+
+def test_gaps_and_a_stated_decimal_mark(saved):
+    cells = column(saved, "1.234", "N/A", "")
+    np.testing.assert_equal(cells.numbers(".", gaps=True), [1.234, np.nan, np.nan])
+    assert cells.numbers(",", gaps=True)[0] == 1234
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-01-31T14:30:00Z",
+        "2024/1/31 14:30",
+        "2024-01-31 16:00:00.000+01:30",
+        "31.01.2024 17:30:00.000 GMT+0300",
+        "31/01/24 14:30",
+        "1/31/2024 2:30 PM",
+        "Jan 31, 2024 14:30",
+        "31-January-2024 09:30 -05:00",
+        "20240131 143000",
+        "20240131 143000000",
+    ],
+)
+def test_spellings_of_one_time(saved, text):
+    assert column(saved, text).times() == [datetime(2024, 1, 31, 14, 30, tzinfo=UTC).timestamp()]
+
+
+def test_the_order_of_day_and_month_is_never_guessed(saved):
+    days = column(saved, "01/01/2024", "01/02/2024")
+    with pytest.raises(ValueError, match=r"line 3: '01/02/2024' .* day_first=True"):
+        days.times()
+    assert np.diff(days.times(day_first=True)) == 31 * 86400
+    assert np.diff(column(saved, "01/01/2024", "01/02/2024", "01/13/2024").times())[0] == 86400
+    with pytest.raises(ValueError, match=r"line 3: 'Total' .* is not a date"):
+        column(saved, "2024-01-01", "Total").times()
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_LINE"])
+def test_limits(saved, monkeypatch, limit):
+    monkeypatch.setattr(module, limit, 3)
+    with pytest.raises(ValueError, match="over the limit"):
+        outcomes(saved(CLEAN))
+
+
+def test_the_digest_follows_the_contents_alone(saved):
+    first, moved = Source.of(saved(CLEAN)).digest(), Source.of(saved(CLEAN, "b.csv")).digest()
+    assert first == moved != Source.of(saved(CLEAN.replace("5", "6"))).digest()

@@ -15,12 +15,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
+import numpy as np
 from numba import extending, types
 from numba.core.typing import signature as signature_of
+
+from bandit_envs.arrays import Floats
 
 State = Sequence[float]
 Mean = Callable[[float, State], float]
 Reward = Callable[[float, float, State, float], float]
+
+COST, PEAK, HEIGHT, SHAPE = range(4)
+"""A price's state: the cost of a unit, the peak, the profit there, then the curve's own numbers."""
 
 ROW = types.CPointer(types.float64)
 MEAN = types.float64(types.float64, ROW)
@@ -68,3 +74,17 @@ as_state = pointer_cast(ROW)
 def state_at(states: Any, row: int) -> Any:
     """In compiled code, a row of a C-ordered table as a `State`."""
     return as_state(types.intp(states.ctypes.data) + row * states.strides[0])
+
+
+@numba.njit(cache=True)
+def best_columns(mean_address: int, states: Floats, candidates: Floats) -> Any:
+    """For each state, which column of its row of `candidates` has the highest mean."""
+    mean = as_mean(mean_address)
+    best = np.zeros(len(states), np.int64)
+    for row in range(len(states)):
+        top = -np.inf
+        for column in range(candidates.shape[1]):
+            value = mean(candidates[row, column], state_at(states, row))
+            if value > top:
+                best[row], top = column, value
+    return best

@@ -6,8 +6,12 @@ ENVIRONMENTS = {
     "DriftingPrice-v0": "prices.drifting:DriftingPriceEnv",
     "StaticPrice-v0": "prices.drifting:StaticPriceEnv",
     "DriftingPriceDiscrete-v0": "prices.drifting:DriftingPriceDiscreteEnv",
-    "SwitchingBernoulli-v0": "arms.switching:SwitchingBernoulliEnv",
-    "PerArmSwitchingBernoulli-v0": "arms.switching:PerArmSwitchingBernoulliEnv",
+    "RandomPrice-v0": "prices.drawn:RandomPriceEnv",
+    "SwitchingBernoulli-v0": "arms.drifting:SwitchingBernoulliEnv",
+    "PerArmSwitchingBernoulli-v0": "arms.drifting:PerArmSwitchingBernoulliEnv",
+    "DriftingArms-v0": "arms.drifting:DriftingArmsEnv",
+    "RandomArms-v0": "arms.drifting:RandomArmsEnv",
+    "PiecewiseBernoulli-v0": "arms.piecewise:PiecewiseBernoulliEnv",
 }
 
 

@@ -1,92 +1,132 @@
-"""The drifting price-profit curve of Berens (2016)."""
+"""A price problem: a curve, a drift and a noise, freely combined."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
 
-from bandit_envs import checks
+from bandit_envs import checks, parts
 from bandit_envs.arrays import Floats
 from bandit_envs.base import MAX_ARMS
-from bandit_envs.noise import Gaussian
-from bandit_envs.payoff import State
+from bandit_envs.noise import FOR_PRICES, Sales, make_noise
+from bandit_envs.payoff import MEAN, best_columns, machine_code
+from bandit_envs.prices import curves, demand
+from bandit_envs.prices.drifts import DRIFTS, Drift, Movement, Ramps
 from bandit_envs.simulated import Course, SimulatedEnv
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-THESIS_RAMPS = ((2000, 2400, -0.1), (3400, 4200, 0.2), (5200, 6400, -0.3), (7400, 9000, 0.4))
-"""From, to, and the shift as a share of the price range."""
-
-
-def parabola(price: float, state: State) -> float:
-    peak, height, curvature = state[0], state[1], state[2]
-    return height - curvature * (price - peak) * (price - peak)
+CURVES: dict[str, type[curves.Curve]] = {
+    "parabola": curves.Parabola,
+    "linear": demand.Linear,
+    "exponential": demand.Exponential,
+    "logit": demand.Logit,
+    "constant-elasticity": demand.ConstantElasticity,
+    "two-hills": curves.TwoHills,
+    "flat-stretch": curves.FlatStretch,
+}
 
 
 class DriftingPriceEnv(SimulatedEnv):
-    """A price-profit parabola whose peak drifts.
+    """A price-profit curve whose peak drifts; by default, that of Berens (2016).
 
     ## Action
     The price: a `Box` of shape (1,) over `price_range`. A finite price outside it is clipped.
 
     ## Reward
-    `height - curvature · (price - peak_t)²`, plus normal noise. The defaults give equation 2 of the
-    thesis, -0.04 price² + 12 price + 800, with the peak moving 150, 140, 160, 130, 170. Regret is
-    against the best price in range.
+    The curve's profit at that price, with noise. The defaults give equation 2 of the thesis,
+    -0.04 price² + 12 price + 800, with normal noise of standard deviation 5 and the peak moving
+    150, 140, 160, 130, 170. Regret is against the best price in range.
 
     ## Arguments
-    - `price_range=(100, 200)`. The defaults of the next three stretch with it.
+    A part is a name, or a dict with its parameters: `{"kind": "seasonal", "period": 1000}`.
+
+    - `curve="parabola"`: or `linear`, `exponential`, `logit`, `constant-elasticity` (the demand
+      under a profit curve), `two-hills`, `flat-stretch`, or a function of the price.
+    - `drift="ramps"`: or `none`, `jumps`, `seasonal`, `random-walk`, `level`, `reshape`, `swap`; a
+      list of these, which add up; or a list of ramps `(from, to, shift)`. The thesis' ramps are
+      `[(2000, 2400, -10), (3400, 4200, 20), (5200, 6400, -30), (7400, 9000, 40)]`.
+    - `noise=5`: a standard deviation, or `heavy-tailed`, `poisson`, `sale`, `purchases`.
+    - `price_range=(100, 200)`. Defaults that are measured in prices stretch with it.
     - `peak=150`: where the peak starts.
-    - `curvature=0.04`.
-    - `drift`: ramps `(from, to, shift)`, each moving the peak evenly over steps `from + 1` to `to`.
-      Steps count from 1. The default is the thesis': `[(2000, 2400, -10), (3400, 4200, 20),
-      (5200, 6400, -30), (7400, 9000, 40)]`, whatever the horizon.
-    - `height=1700`: the profit at the peak. The thesis' figures use 100.
-    - `noise=5`: the standard deviation.
-    - `horizon=10_000`.
+    - `height`: the profit there; 1,700 for the parabola (100 in the thesis' figures), else 100.
+    - `cost=80`: of one unit, for profit curves and sales.
+    - `horizon=10_000`. It does not stretch the drift.
 
     The observation, the end and `info` are those of `BanditEnv` and `SimulatedEnv`.
     """
 
     def __init__(
         self,
+        curve: Any = "parabola",
+        drift: Any = "ramps",
+        noise: Any = 5,
         price_range: tuple[float, float] = (100, 200),
         peak: float | None = None,
-        curvature: float | None = None,
-        drift: Sequence[tuple[int, int, float]] | None = None,
-        height: float = 1700,
-        noise: float = 5,
+        height: float | None = None,
+        cost: float | None = None,
         horizon: int = 10_000,
         render_mode: str | None = None,
     ) -> None:
         low, high = checks.table("price_range", price_range, "(low, high)", 2).tolist()
-        width = checks.positive("the width of price_range", high - low)
+        checks.positive("the width of price_range", high - low)
         self.price_range = low, high
         super().__init__(self.make_space(), horizon, render_mode)
-        self.mean, self.noise = parabola, Gaussian(noise)
-        self.peak = checks.number("peak", (low + high) / 2 if peak is None else peak)
-        self.height = checks.number("height", height)
-        self.curvature = checks.positive(
-            "curvature", 400 / width**2 if curvature is None else curvature
+        self.compose(curve, drift, noise, peak, height, cost)
+
+    def compose(
+        self, curve: Any, drift: Any, noise: Any, peak: Any, height: Any, cost: Any
+    ) -> None:
+        low, high = self.price_range
+        if cost is None:
+            cost = max(low - (high - low) / 5, low / 2 if low > 0 else -np.inf)
+        self.noise = make_noise(noise, FOR_PRICES)
+        frame = curves.Frame(
+            *(low, high, checks.number("cost", cost)),
+            peak=None if peak is None else checks.number("peak", peak),
+            height=None if height is None else checks.number("height", height),
+            units=self.noise.units if isinstance(self.noise, Sales) else None,
         )
-        if drift is None:
-            drift = [(start, end, share * width) for start, end, share in THESIS_RAMPS]
-        self._times, self._shifts = corners(drift)
+        own = callable(curve)
+        self.curve = (
+            curves.OwnCurve(frame, curve) if own else parts.build("curve", curve, CURVES, frame)
+        )
+        self.mean, self.compilable = self.curve.mean, self.curve.compilable
+        self.drifts = make_drifts(drift, self.curve)
 
     def make_space(self) -> spaces.Box | spaces.Discrete:
         return spaces.Box(*self.price_range, shape=(1,), dtype=np.float64)
 
+    def begin(self) -> None:
+        for drift in self.drifts:
+            drift.begin(self.generators)
+
     def course(self, start: int, steps: int) -> Course:
-        times = np.arange(start, start + steps + 1, dtype=float)
-        times[0] = max(start, 1)
-        shifts = np.interp(times, self._times, self._shifts)
-        changed = shifts[1:] != shifts[:-1]
-        peaks = self.peak + shifts[np.concatenate([[True], changed])]
-        states = np.empty((len(peaks), 3))
-        states[:, 0], states[:, 1], states[:, 2] = peaks, self.height, self.curvature
-        return Course(changed, states, peaks.clip(*self.price_range))
+        movement, *others = (drift.move(start, steps) for drift in self.drifts)
+        for other in others:
+            movement = Movement(*map(np.add, movement, other))
+        fresh = np.zeros(steps + 1, bool)
+        fresh[0] = True
+        for path in movement:
+            if isinstance(path, np.ndarray):
+                fresh[1:] |= path[1:] != path[:-1]
+        paths = (path[fresh] if isinstance(path, np.ndarray) else path for path in movement)
+        states = self.curve.states(int(np.count_nonzero(fresh)), *paths)
+        summits = self.curve.summits(states).clip(*self.price_range)
+        if summits.shape[1] > 1:
+            summits = np.take_along_axis(summits, self.best_of(states, summits)[:, None], axis=1)
+        return Course(fresh[1:], states, summits[:, 0])
+
+    def best_of(self, states: Floats, prices: Floats) -> Any:
+        """For each state, which of the prices in its row is the best."""
+        if self.compilable:
+            return best_columns(machine_code(self.mean, MEAN).address, states, prices)
+        rows = zip(states.tolist(), prices.tolist(), strict=True)
+        return np.argmax(
+            [[self.mean(price, state) for price in row] for state, row in rows], axis=1
+        )
 
     def draw(self, axes: "Axes") -> None:
         state, optimum = self.now()
@@ -101,19 +141,17 @@ class DriftingPriceEnv(SimulatedEnv):
 
 
 class StaticPriceEnv(DriftingPriceEnv):
-    """The price-profit parabola with no drift.
+    """The price-profit curve with no drift.
 
-    As `DriftingPriceEnv`, with the same arguments apart from `drift`.
+    As `DriftingPriceEnv`, with `drift="none"`.
     """
 
-    def __init__(self, **settings: Any) -> None:
-        if "drift" in settings:
-            raise TypeError("StaticPrice-v0 has no drift; use DriftingPrice-v0")
-        super().__init__(drift=(), **settings)
+    def __init__(self, drift: Any = "none", **settings: Any) -> None:
+        super().__init__(drift=drift, **settings)
 
 
 class DriftingPriceDiscreteEnv(DriftingPriceEnv):
-    """The drifting parabola, played on a grid of prices.
+    """The drifting curve, played on a grid of prices.
 
     ## Action
     `Discrete(n_prices)`: one of `n_prices=21` evenly spaced prices, both ends included.
@@ -133,18 +171,16 @@ class DriftingPriceDiscreteEnv(DriftingPriceEnv):
         return spaces.Discrete(self.n_prices)
 
     def best_actions(self, course: Course) -> Floats:
-        return np.interp(course.optima, self.points, np.arange(self.n_prices)).round()
-
-
-def corners(ramps: Sequence[tuple[int, int, float]]) -> tuple[Floats, Floats]:
-    """The steps at which ramps begin or end, and the total shift at each."""
-    if isinstance(ramps, list | tuple) and not ramps:
-        return np.zeros(1), np.zeros(1)
-    table = checks.table("drift", ramps, "a list of (from, to, shift)", None, 3)
-    starts, ends, shifts = table.T
-    if not ((starts >= 0).all() and (starts < ends).all() and (ends[:-1] <= starts[1:]).all()):
-        raise ValueError(
-            f"the ramps of drift must be in order and must not overlap: {ramps!r:.200}"
+        """The best price on the grid is next to one of the curve's hilltops."""
+        above = self.points.searchsorted(self.curve.summits(course.states)).clip(
+            1, self.n_prices - 1
         )
-    totals = np.concatenate([[0], shifts.cumsum()])
-    return table[:, :2].ravel(), np.column_stack([totals[:-1], totals[1:]]).ravel()
+        nearby = np.hstack([above - 1, above])
+        return nearby[np.arange(len(nearby)), self.best_of(course.states, self.points[nearby])]
+
+
+def make_drifts(named: Any, curve: curves.Curve) -> list[Drift]:
+    listed = named if isinstance(named, list | tuple | np.ndarray) else [named]
+    if len(listed) and listed is named and not isinstance(named[0], str | Mapping):
+        return [Ramps(curve, listed)]
+    return [parts.build("drift", one, DRIFTS, curve) for one in listed] or [Drift(curve)]

@@ -1,0 +1,1 @@
+"""The two agents that need no tuning."""

@@ -1,0 +1,107 @@
+"""Ways for the arms' means to move, each within [0, 1]."""
+
+
+import numpy as np
+
+from bandit_envs import checks
+from bandit_envs.arrays import Bools, Floats
+from bandit_envs.processes import Events, Generators, Walk, step_numbers
+
+
+class Drift:
+    def begin(self, n_arms: int, generators: Generators) -> None:
+        raise NotImplementedError
+
+    def means(self, start: int, steps: int) -> tuple[Bools, Floats]:
+        """The `changed` and `states` of a `Course`."""
+        raise NotImplementedError
+
+
+class Switching(Drift):
+    """The means start as draws from U(0, 1). Before each later step, with chance `switch_rate`,
+    all are drawn again."""
+
+    per_arm = False
+
+    def __init__(self, switch_rate: float = 1e-3) -> None:
+        self.switch_rate = checks.number("switch_rate", switch_rate, 0, 1)
+
+    def begin(self, n_arms: int, generators: Generators) -> None:
+        # A group is the arms that switch together. There is one trial for each step and group.
+        self.groups = n_arms if self.per_arm else 1
+        self.rng, timing = generators(2)
+        self.switches = Events(timing, self.switch_rate, first=self.groups)
+        self.current = self.rng.random((self.groups, n_arms // self.groups))
+
+    def means(self, start: int, steps: int) -> tuple[Bools, Floats]:
+        when, group = np.divmod(self.switches.before((start + steps) * self.groups), self.groups)
+        changed = np.zeros(steps, bool)
+        changed[when - start] = True
+        draws = np.concatenate([self.current, self.rng.random((len(when), self.current.shape[1]))])
+        if self.per_arm:
+            latest = np.tile(np.arange(self.groups), (len(np.unique(when)) + 1, 1))
+            latest[np.cumsum(np.diff(when, prepend=-1) > 0), group] = self.groups + np.arange(
+                len(when)
+            )
+            draws = draws[np.maximum.accumulate(latest), 0]
+        self.current = draws[-1].reshape(self.groups, -1)
+        return changed, draws
+
+
+class PerArmSwitching(Switching):
+    """As `Switching`, but each arm switches on its own."""
+
+    per_arm = True
+
+
+class Still(Switching):
+    """Means from U(0, 1) that never change."""
+
+    def __init__(self) -> None:
+        super().__init__(0)
+
+
+class Sinusoidal(Drift):
+    """Each mean is 0.5 + 0.4 sin(2π step / period + phase); the phases are evenly spread."""
+
+    def __init__(self, period: float = 5000) -> None:
+        self.period = checks.number("period", period, low=2)
+
+    def begin(self, n_arms: int, generators: Generators) -> None:
+        [rng] = generators(1)
+        phases = 2 * np.pi * (rng.permutation(n_arms) / n_arms + rng.random())
+        self.cosines, self.sines = 0.4 * np.cos(phases), 0.4 * np.sin(phases)
+
+    def means(self, start: int, steps: int) -> tuple[Bools, Floats]:
+        angles = step_numbers(start, steps)[:, None] * (2 * np.pi / self.period)
+        return moving(start, 0.5 + np.sin(angles) * self.cosines + np.cos(angles) * self.sines)
+
+
+class RandomWalk(Drift):
+    """Each mean starts from U(0, 1) and takes normal steps of `sd`, reflected at 0 and 1."""
+
+    def __init__(self, sd: float = 0.005) -> None:
+        self.sd = checks.positive("sd", sd)
+
+    def begin(self, n_arms: int, generators: Generators) -> None:
+        [rng] = generators(1)
+        self.walk = Walk(rng, rng.random(n_arms), self.sd)
+
+    def means(self, start: int, steps: int) -> tuple[Bools, Floats]:
+        return moving(start, self.walk.next(start, steps))
+
+
+def moving(start: int, means: Floats) -> tuple[Bools, Floats]:
+    """For means that change on every step but an episode's first."""
+    changed = np.ones(len(means) - 1, bool)
+    changed[0] = start > 0
+    return changed, means if start else means[1:]
+
+
+DRIFTS: dict[str, type[Drift]] = {
+    "none": Still,
+    "switching": Switching,
+    "per-arm-switching": PerArmSwitching,
+    "sinusoidal": Sinusoidal,
+    "random-walk": RandomWalk,
+}

@@ -1,0 +1,70 @@
+"""Arms whose means follow a table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bandit_envs import checks, parts
+from bandit_envs.arms.base import ArmEnv
+from bandit_envs.arms.published import PROBLEMS
+from bandit_envs.arrays import Bools, Floats
+from bandit_envs.noise import FOR_ARMS, make_noise
+
+
+class PiecewiseBernoulliEnv(ArmEnv):
+    """Arms whose means are constant between given steps.
+
+    ## Action
+    `Discrete`: the arm to pull.
+
+    ## Reward
+    1 with the arm's mean as its chance, and otherwise 0.
+
+    ## Arguments
+    - `problem="besson_pb1"`: or `besson_pb2`, `besson_pb3`, `besson_pb4`, `gm_abrupt`, each with
+      its published horizon. `bandit_envs/arms/published.py` credits them.
+    - Or `means`: a row of the arms' means for each segment; and `starts`: how many steps have
+      passed when each row takes over, from 0 up. Without `starts`, the rows share the horizon
+      (10,000) evenly.
+    - `horizon`: the last row holds for as long as it takes.
+    - `noise="bernoulli"`: or the standard deviation of Gaussian rewards, `heavy-tailed`,
+      `purchases`.
+
+    The observation, the end and `info` are those of `BanditEnv` and `SimulatedEnv`.
+    """
+
+    def __init__(
+        self,
+        problem: str | None = None,
+        means: Sequence[Sequence[float]] | None = None,
+        starts: Sequence[int] | None = None,
+        noise: Any = "bernoulli",
+        horizon: int | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        own_horizon = 10_000
+        if means is None and starts is None:
+            name = parts.choice("problem", "besson_pb1" if problem is None else problem, PROBLEMS)
+            own_horizon, segments = PROBLEMS[name]
+            starts, means = list(segments), list(segments.values())
+        elif problem is not None or means is None:
+            raise TypeError("give either a problem's name, or means and perhaps their starts")
+        table = checks.table("means", means, "rows of equal length, one a segment", None, None)
+        horizon = own_horizon if horizon is None else horizon
+        super().__init__(table.shape[1], make_noise(noise, FOR_ARMS), horizon, render_mode)
+        for extreme in (table.min(), table.max()):
+            checks.number("each of the means", extreme, *self.reward_bounds)
+        if starts is None:
+            starts = (np.arange(len(table)) * max(self.horizon, len(table)) // len(table)).tolist()
+        steps = checks.table("starts", starts, "one step for each row of means", len(table))
+        if steps[0] != 0 or (np.diff(steps) <= 0).any() or (steps % 1).any():
+            raise ValueError(f"starts must be whole numbers that rise from 0, not {starts!r:.200}")
+        differs = np.append(True, (table[1:] != table[:-1]).any(axis=1))
+        self.table, self.starts = table[differs], steps[differs].clip(max=2**62).astype(np.int64)
+
+    def means(self, start: int, steps: int) -> tuple[Bools, Floats]:
+        first, end = self.starts.searchsorted([max(start, 1), start + steps])
+        changed = np.zeros(steps, bool)
+        changed[self.starts[first:end] - start] = True
+        return changed, self.table[first - 1 : end]

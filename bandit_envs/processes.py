@@ -1,0 +1,59 @@
+"""Random processes that come out the same however their steps are cut into blocks."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from bandit_envs.arrays import Floats
+
+Generators = Callable[[int], list[np.random.Generator]]
+"""Gives a number of new generators that follow from the seed."""
+
+
+class Events:
+    """Which of the trials numbered `first`, `first` + 1, ... succeed, each with chance `rate`.
+
+    It draws the gaps between successes, so rare events cost nothing on the trials between them.
+    """
+
+    def __init__(self, rng: np.random.Generator, rate: float, first: int) -> None:
+        self.rng, self.rate = rng, rate
+        self.drawn_to = first - 1.0 if rate > 0 else math.inf
+        self.ahead = np.empty(0)
+
+    def before(self, end: int) -> np.ndarray:
+        """The successes below `end` that have not been returned yet."""
+        while self.drawn_to < end:
+            count = int((end - self.drawn_to) * self.rate) + 16
+            drawn = self.drawn_to + self.rng.geometric(self.rate, count).cumsum(dtype=float)
+            self.ahead, self.drawn_to = np.concatenate([self.ahead, drawn]), drawn[-1]
+        due = self.ahead.searchsorted(end)
+        events, self.ahead = self.ahead[:due], self.ahead[due:]
+        return events.astype(np.int64)
+
+
+class Walk:
+    """Gaussian random walks that are reflected at 0 and 1."""
+
+    def __init__(self, rng: np.random.Generator, origins: Floats, step_sd: float) -> None:
+        self.rng, self.step_sd = rng, step_sd
+        self.unfolded = origins
+
+    def next(self, start: int, steps: int) -> Floats:
+        """Where the walks were before these steps, and where they are on each."""
+        moves = self.rng.normal(0, self.step_sd, (steps, len(self.unfolded)))
+        moves[0] *= start > 0
+        path = np.concatenate([[self.unfolded], moves]).cumsum(axis=0)
+        self.unfolded = path[-1]
+        return np.abs(path - 2 * np.rint(path / 2))
+
+
+def step_numbers(start: int, steps: int) -> Floats:
+    """The number of the step before a block, then those of its own. Steps count from 1.
+
+    Step 1 stands in for the step before it, so that an episode never begins with a change.
+    """
+    numbers = np.arange(start, start + steps + 1, dtype=float)
+    numbers[0] = max(start, 1)
+    return numbers

@@ -4,13 +4,19 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evaluation.experiments.sweep import tune
     from evaluation.harness import benchmark
     from evaluation.results import Results
     from evaluation.storage import load
 
-__all__ = ["Results", "benchmark", "load"]
+__all__ = ["Results", "benchmark", "load", "tune"]
 
-HOMES = {"benchmark": "harness", "Results": "results", "load": "storage"}
+HOMES = {
+    "benchmark": "harness",
+    "Results": "results",
+    "load": "storage",
+    "tune": "experiments.sweep",
+}
 
 
 def __getattr__(name: str) -> Any:

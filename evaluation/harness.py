@@ -51,9 +51,6 @@ def benchmark(
         progress: Show a progress bar. By default, in a terminal only.
     """
     plan = make_plan(envs, agents, runs, horizon, seed, delay)
-    if agents is not None:
-        for skip in plan.skipped:
-            log.warning("Skipped %(agent)s on %(env)s: %(reason)s", skip)
     return execute(plan, jobs=jobs, out=out, progress=progress)
 
 
@@ -70,6 +67,11 @@ def execute(
         raise ValueError(f"no agent fits any of the environments:{reasons}")
     settings = plan.settings()
     jobs = workers.count(jobs, plan)
+    for skip in plan.skipped:
+        if skip["named"]:
+            log.warning("Skipped %(agent)s on %(env)s: %(reason)s", skip)
+    if unnamed := sum(not skip["named"] for skip in plan.skipped):
+        log.warning("Skipped %d pairs that do not fit; the report lists them.", unnamed)
     with contextlib.ExitStack() as stack:
         journal = None if out is None else stack.enter_context(Journal(Path(out), settings))
         played = collect(plan, jobs, journal, progress)
@@ -82,6 +84,15 @@ def execute(
     for failure in results.failures:
         log.error("%s", printable(Results.describe_failure(failure), keep="\n"))
     return results
+
+
+def execute_stage(plan: Plan, folder: Path | None, **options: Any) -> "Results":
+    """`execute`, for one stage of a longer job: a stage that has finished is read, not run."""
+    from evaluation import storage
+
+    return (folder and storage.finished(folder, plan.settings())) or execute(
+        plan, out=folder, **options
+    )
 
 
 def collect(plan: Plan, jobs: int, journal: Journal | None, progress: bool | None) -> list[Played]:

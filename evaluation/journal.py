@@ -1,20 +1,20 @@
 """A results folder while its job runs: finished batches are kept, so that the job can resume."""
 
 import json
+import logging
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import filelock
 
+from evaluation.folders import JOURNAL, LOCK, claim
 from evaluation.playing.batch import Played
 
 if TYPE_CHECKING:
     from evaluation.results import Results
 
-JOURNAL = "unfinished.jsonl"
-"""The settings on the first line, then one batch a line. It is removed when the job is done."""
-LOCK = ".lock"
+log = logging.getLogger("driftbandits")
 
 
 def versions() -> dict[str, str]:
@@ -36,25 +36,16 @@ def resumable(folder: Path, settings: dict[str, Any]) -> bool:
     return first == heading(settings) or not first.endswith(b"\n")
 
 
-def refuse_if_used(folder: Path) -> None:
-    if any(path.name != LOCK for path in folder.iterdir()):
-        if (folder / JOURNAL).exists():
-            raise FileExistsError(
-                f"{folder} holds an unfinished job with other settings, code or versions. Repeat "
-                "that job's command to finish it, or choose another folder."
-            )
-        raise FileExistsError(f"{folder} is not empty. Choose another folder, or remove it first.")
-
-
 class Journal:
+    """The settings on the first line, then one batch a line. It is removed when the job is done."""
+
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         self.folder, self.settings = folder, settings
         self.lock = filelock.FileLock(folder / LOCK, blocking=False)
 
     def __enter__(self) -> Self:
-        self.folder.mkdir(parents=True, exist_ok=True)
         if not resumable(self.folder, self.settings):
-            refuse_if_used(self.folder)
+            claim(self.folder)
         try:
             self.lock.acquire()
         except filelock.Timeout:
@@ -62,7 +53,9 @@ class Journal:
         self.file = (self.folder / JOURNAL).open("a+b")
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, *details: object) -> None:
+        if kind is not None:
+            log.warning("Stopped. Finished runs are in %s; the same command resumes.", self.folder)
         try:
             self.file.close()
         finally:

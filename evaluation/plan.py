@@ -13,9 +13,11 @@ from evaluation import entrants, problems
 from evaluation.entrants import Entrant
 from evaluation.playing.batch import Batch
 from evaluation.problems import Problem
+from evaluation.text import printable
 
 DEFAULT_ENVS = ("DriftingPrice-v0", "SwitchingBernoulli-v0")
-MAX_RUNS = 1_000_000
+MAX_RUNS = 10_000_000
+"""Over all pairs. Each run is a row of the results."""
 BATCH_STEPS = {True: 250_000, False: 10_000}
 """About how many steps a batch has, for compiled agents and for the rest."""
 
@@ -35,22 +37,54 @@ class Plan:
     runs: int
     seed: int
     delay: int = 0
+    title: str = ""
+    ranked: bool = False
     pairs: list[Pair] = field(default_factory=list)
-    skipped: list[dict[str, str]] = field(default_factory=list)
+    skipped: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.runs = checks.integer("runs", self.runs, at_most=MAX_RUNS)
         self.seed = checks.integer("seed", self.seed, at_least=0, at_most=2**128)
         self.delay = checks.integer("delay", self.delay, at_least=0, at_most=MAX_DELAY - 1)
 
-    def add(self, problem: Problem, entrant: Entrant) -> None:
-        """Add the pair if it fits; otherwise note why not. A bad parameter is an error."""
-        try:
-            self.pairs.append(match(problem, entrant))
-        except agents.UnsuitableError as error:
-            self.skipped.append(
-                {"env": problem.label, "agent": entrant.label, "reason": str(error)}
-            )
+    def cross(self, envs: Any, agent_list: Any, horizon: int | None = None) -> None:
+        """Add every environment by every agent, or by all the built-in ones.
+
+        A pair that does not fit is noted with the reason. A bad parameter is an error.
+        """
+        horizon = None if horizon is None else checks.integer("horizon", horizon)
+        named, agent_list = (
+            agent_list is not None,
+            agents.names() if agent_list is None else agent_list,
+        )
+        worlds = [problems.resolve(env, horizon, label) for label, env in labelled(envs)]
+        players = [entrants.resolve(agent, label) for label, agent in labelled(agent_list)]
+        for what, items in (("environment", worlds), ("agent", players)):
+            if not items:
+                raise ValueError(f"no {what} was given")
+            label, count = Counter(item.label for item in items).most_common(1)[0]
+            if count > 1:
+                raise ValueError(
+                    f"the {what} {label!r} is given {count} times; "
+                    "in Python, a dict gives each its own label"
+                )
+        if (total := (len(self.pairs) + len(worlds) * len(players)) * self.runs) > MAX_RUNS:
+            raise ValueError(f"this job has {total:,} runs in all; the limit is {MAX_RUNS:,}")
+        known = {pair.problem.label: pair.problem for pair in self.pairs}
+        for problem in worlds:
+            if known.get(problem.label, problem).identity() != problem.identity():
+                raise ValueError(f"two different environments have the label {problem.label!r}")
+        planned = {(pair.problem.label, pair.entrant.label): pair.entrant for pair in self.pairs}
+        for problem, entrant in itertools.product(worlds, players):
+            if earlier := planned.get((problem.label, entrant.label)):
+                if earlier.identity() != entrant.identity():
+                    raise ValueError(f"two different agents have the label {entrant.label!r}")
+                continue
+            try:
+                self.pairs.append(match(problem, entrant))
+            except agents.UnsuitableError as error:
+                skip = {"env": problem.label, "agent": entrant.label, "reason": str(error)}
+                self.skipped.append(skip | {"named": named})
 
     def batches(self) -> Iterator[Batch]:
         """The pairs take turns, so that no two workers compile the same agent at once.
@@ -70,6 +104,8 @@ class Plan:
     def settings(self) -> dict[str, Any]:
         """All that the results depend on, as plain data."""
         return {
+            "title": printable(str(self.title)),
+            "ranked": self.ranked,
             "runs": self.runs,
             "seed": self.seed,
             "delay": self.delay,
@@ -80,6 +116,7 @@ class Plan:
                     "agent": pair.entrant.label,
                     "oracle": pair.oracle,
                     "protocol": pair.protocol,
+                    "built_in": pair.entrant.is_ours(),
                     **pair.entrant.identity(),
                 }
                 for pair in self.pairs
@@ -88,25 +125,16 @@ class Plan:
 
 
 def make_plan(
-    envs: Any, agent_list: Any, runs: int, horizon: int | None, seed: int, delay: int = 0
+    envs: Any,
+    agent_list: Any,
+    runs: int = 50,
+    horizon: int | None = None,
+    seed: int = 0,
+    delay: int = 0,
 ) -> Plan:
     """Every environment by every agent. See `benchmark` for the arguments."""
     plan = Plan(runs, seed, delay)
-    horizon = None if horizon is None else checks.integer("horizon", horizon)
-    envs = DEFAULT_ENVS if envs is None else envs
-    agent_list = agents.names() if agent_list is None else agent_list
-    worlds = [problems.resolve(env, horizon, label) for label, env in labelled(envs)]
-    players = [entrants.resolve(agent, label) for label, agent in labelled(agent_list)]
-    for what, items in (("environment", worlds), ("agent", players)):
-        if not items:
-            raise ValueError(f"no {what} was given")
-        label, count = Counter(item.label for item in items).most_common(1)[0]
-        if count > 1:
-            raise ValueError(
-                f"the {what} {label!r} is given {count} times; in Python, a dict gives each a label"
-            )
-    for problem, entrant in itertools.product(worlds, players):
-        plan.add(problem, entrant)
+    plan.cross(DEFAULT_ENVS if envs is None else envs, agent_list, horizon)
     return plan
 
 

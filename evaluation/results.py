@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from evaluation import statistics
+from evaluation import folders, ranking, statistics
 
 if TYPE_CHECKING:
     from evaluation.playing.batch import Played
@@ -33,14 +33,14 @@ class Results:
     """For each pair, actions and beliefs along run 0."""
     settings: dict[str, Any]
     versions: dict[str, str]
-    skipped: list[dict[str, str]]
+    skipped: list[dict[str, Any]]
     """The pairs that do not fit: env, agent, reason."""
     failures: list[dict[str, Any]]
     """The pairs that raised: env, agent, run, step, error, traceback. They are in no table."""
 
     @classmethod
     def gather(
-        cls, settings: dict[str, Any], played: list["Played"], skipped: list[dict[str, str]]
+        cls, settings: dict[str, Any], played: list["Played"], skipped: list[dict[str, Any]]
     ) -> Self:
         from evaluation.journal import versions
 
@@ -98,12 +98,24 @@ class Results:
             rows, columns=[*SUMMARY_COLUMNS, "steps", "oracle", "protocol", *extras]
         )
 
+    def ranking(self) -> pd.DataFrame:
+        """One row for each agent that played every environment, best first. It needs `random`.
+
+        `score` is regret as a share of random play's on the same world, averaged over runs and
+        then geometrically over environments; `score_low` and `score_high` bound its bootstrap 95%
+        interval. `worst_env` is where the agent's share is furthest above the best one's, by the
+        factor `worst_ratio`.
+        """
+        return ranking.rank(self.runs, self.oracles())
+
+    def oracles(self) -> set[str]:
+        return {pair["agent"] for pair in self.settings["pairs"] if pair["oracle"]}
+
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write the results and their report to a new or empty folder. Returns the report."""
-        from evaluation import journal, storage
+        from evaluation import storage
 
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        journal.refuse_if_used(Path(folder))
+        folders.claim(Path(folder))
         return storage.write(self, Path(folder))
 
     @staticmethod

@@ -3,15 +3,18 @@
 import json
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from evaluation import report
+from evaluation.folders import JOURNAL, REPORT
+from evaluation.journal import versions
 from evaluation.results import Results
 from evaluation.text import as_cell, from_cell
 
 FORMAT = 1
-TEXT_COLUMNS = ("env", "agent", "best", "protocol")
+TEXT_COLUMNS = ("env", "agent", "best", "protocol", "worst_env")
 
 
 def write(results: Results, folder: Path) -> Path:
@@ -26,10 +29,12 @@ def write(results: Results, folder: Path) -> Path:
 
 
 def write_views(results: Results, folder: Path) -> Path:
-    """Write the two files that are derived from the others."""
+    """Write the files that are derived from the others."""
     write_table(results.summary(), folder / "summary.csv")
-    (folder / "report.html").write_text(report.page(results), "utf-8")
-    return folder / "report.html"
+    if results.settings["ranked"]:
+        write_table(results.ranking(), folder / "ranking.csv")
+    (folder / REPORT).write_text(report.page(results), "utf-8")
+    return folder / REPORT
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -40,7 +45,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def load(folder: str | PathLike[str]) -> Results:
     """Read a results folder. Nothing is run."""
     folder = Path(folder)
-    if (folder / "unfinished.jsonl").exists():
+    if (folder / JOURNAL).exists():
         raise ValueError(f"the job in {folder} is unfinished; repeat its command to resume it")
     if not (folder / "settings.json").is_file():
         raise FileNotFoundError(f"{folder} is not a results folder: it has no settings.json")
@@ -63,11 +68,17 @@ def load(folder: str | PathLike[str]) -> Results:
     return results
 
 
+def finished(folder: Path, settings: dict[str, Any]) -> Results | None:
+    """The results in the folder, if a job with exactly these settings completed there."""
+    if (folder / JOURNAL).exists() or not (folder / "settings.json").exists():
+        return None
+    results = load(folder)
+    return results if results.settings == settings and results.versions == versions() else None
+
+
 def read_table(path: Path) -> pd.DataFrame:
     texts = {"env": from_cell, "agent": from_cell}
-    table = pd.read_csv(
-        path, converters=texts, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    table = pd.read_csv(path, converters=texts, keep_default_na=False, na_values=[""])
     if not set(texts) <= set(table):
         raise ValueError(f"{path.name} is not as it was written: it has no env and agent columns")
     return table.rename(columns=from_cell).astype(dict.fromkeys(texts, "str"))

@@ -103,7 +103,33 @@ def summary_tables(results: "Results") -> Iterator[tuple[str, list[dict[Any, Any
         yield str(env), rows, Table(title, [cells(row) for row in rows], note)
 
 
+def ranking_table(results: "Results") -> Table:
+    ranking = results.ranking()
+    rows = [
+        {
+            "Agent": marked(row | {"protocol": ""}),
+            "Score": figure(row["score"]),
+            "95% interval": " to ".join(
+                figure(row[end], row["score"]) for end in ("score_low", "score_high")
+            ),
+            "Worst case": f"{row['worst_ratio']:,.2f} × best",
+            "On": row["worst_env"],
+        }
+        for row in ranking.to_dict("records")
+    ]
+    settings = results.settings
+    size = f"{len(settings['envs'])} problems, {settings['runs']:,} runs each"
+    title = f"{settings['title'] or 'Ranking'}: {size}"
+    caption = "Score: regret as a share of random play's, as a geometric mean. Lower is better."
+    if unranked := sorted({pair["agent"] for pair in settings["pairs"]} - set(ranking["agent"])):
+        caption += f" Not ranked, for want of results on every problem: {', '.join(unranked)}."
+    return Table(title, rows, caption)
+
+
 def show(results: "Results", console: Console) -> None:
+    """A suite shows its ranking; its report has the table of each problem."""
+    if results.settings["ranked"]:
+        return ranking_table(results).show(console)
     for _, _, table in summary_tables(results):
         table.show(console)
 

@@ -1,6 +1,5 @@
 """Ways for the arms' means to move, each within [0, 1]."""
 
-
 import numpy as np
 
 from bandit_envs import checks

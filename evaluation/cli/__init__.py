@@ -1,12 +1,13 @@
 """The `driftbandits` command. Each subcommand imports what it needs only when it runs."""
 
+import logging
 import os
 import sys
 from typing import Annotated
 
 import typer
 
-from evaluation.cli import listing, run
+from evaluation.cli import listing, run, tune
 from evaluation.text import printable
 
 app = typer.Typer(
@@ -17,6 +18,7 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("report")(run.report)
+app.command("tune")(tune.tune)
 app.command("list")(listing.list_names)
 
 
@@ -41,8 +43,12 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends in one message and status 2, not in a traceback."""
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # For module:Class, as with `python -m`.
+    messages = logging.StreamHandler()
+    logging.getLogger("driftbandits").addHandler(messages)
     try:
         app(arguments, prog_name="driftbandits")
     except (ValueError, TypeError, OSError, ImportError) as error:
         print("Error:", printable(str(error), keep="\n"), file=sys.stderr)
         sys.exit(2)
+    finally:
+        logging.getLogger("driftbandits").removeHandler(messages)

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -17,12 +17,20 @@ Agents = Annotated[
         "Repeat it for more.",
     ),
 ]
-Runs = Annotated[int, Option(help="How many worlds each agent plays.")]
+Runs = Annotated[int | None, Option(help="How many worlds each agent plays. [default: 50]")]
+Suite = Annotated[str | None, Option(help="A fixed set of problems: price or arms.")]
 Horizon = Annotated[int | None, Option(help="Steps in a run. [default: the environment's own]")]
-Seed = Annotated[int, Option(help="Fixes the worlds and the agents' random numbers.")]
-Delay = Annotated[int, Option(help="Give the agents each reward this many steps late.")]
+Seed = Annotated[
+    int | None, Option(help="Fixes the worlds and the agents' random numbers. [default: 0]")
+]
+Delay = Annotated[int | None, Option(help="Give the agents each reward this many steps late.")]
 Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]")]
 Out = Annotated[
     Path | None,
     Option(help="A new or empty folder, or that of a job to resume. [default: one in results/]"),
 ]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user did give."""
+    return {name: value for name, value in options.items() if value is not None}

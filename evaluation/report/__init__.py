@@ -1,13 +1,17 @@
 """`report.html`: one page that needs no other file."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from evaluation import tables
+from evaluation import ranking, tables
 
 if TYPE_CHECKING:
     from evaluation.results import Results
+
+MAX_PANELS = 60
+"""With more pairs than this, only the best few and the user's own get pictures of their own."""
 
 
 def render(template: str, **content: Any) -> str:
@@ -25,16 +29,41 @@ def page(results: "Results") -> str:
     from evaluation.report import plots
 
     traces = {(trace["env"], trace["agent"]): trace for trace in results.traces}
+    guests = {pair["agent"] for pair in results.settings["pairs"] if not pair["built_in"]}
+    envs = len(results.settings["envs"])
+    pictured = (
+        len(traces) if len(traces) <= MAX_PANELS else min(max(MAX_PANELS // envs // 3, 1) * 3, 6)
+    )
     sections = []
     for env, rows, table in tables.summary_tables(results):
-        names = [row["agent"] for row in rows]
-        colours = dict(zip(names, plots.colours(), strict=False))
+        colours = dict(zip((row["agent"] for row in rows), plots.colours(), strict=False))
         panels = [
             {"name": tables.marked(row), **plots.panels(traces[env, name], colours[name])}
-            for name, row in zip(names, rows, strict=True)
+            for place, (name, row) in enumerate(zip(colours, rows, strict=True))
+            if place < pictured or name in guests
         ]
         curves = plots.curves(results.curves[results.curves["env"] == env], colours)
         sections.append(
             {"table": table, "colours": list(colours.values()), "curves": curves, "panels": panels}
         )
-    return render("results.html", results=results, sections=sections)
+    ranked = results.settings["ranked"]
+    leaderboard = (
+        {"table": tables.ranking_table(results), "heat": heat(results)} if ranked else None
+    )
+    return render("results.html", results=results, sections=sections, leaderboard=leaderboard)
+
+
+def heat(results: "Results") -> dict[str, Any]:
+    """Each agent's regret on each problem as a multiple of the best, with a shade from 0 to 1."""
+    ratios = ranking.ratios_to_best(results.runs, results.oracles())
+    rows = [
+        (
+            tables.marked(row | {"protocol": ""}),
+            [
+                (tables.figure(r), min(math.log(max(r, 1)) / math.log(10), 1))
+                for r in ratios.loc[row["agent"]]
+            ],
+        )
+        for row in results.ranking().to_dict("records")
+    ]
+    return {"envs": list(ratios), "rows": rows}

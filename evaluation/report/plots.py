@@ -69,6 +69,18 @@ def curves(table: pd.DataFrame, colour_of: dict[str, str]) -> dict[str, Any]:
     return {"image": as_uri(axes), "measure": measure, "cut": cut}
 
 
+def sensitivity(values: list[Any], lines: list[tuple[str, pd.DataFrame]]) -> str:
+    """For each environment's colour, `ratio`, `low` and `high` at each of a parameter's values."""
+    axes = new_axes(5.2, 3.2, "regret, as a multiple of the best setting's", "")
+    for colour, line in lines:
+        axes.fill_between(
+            range(len(values)), line["low"], line["high"], color=colour, alpha=0.2, lw=0
+        )
+        axes.plot(range(len(values)), line["ratio"], "o-", color=colour, markersize=3)
+    axes.set_xticks(range(len(values)), [str(value) for value in values], parse_math=False)
+    return as_uri(axes)
+
+
 def panels(trace: dict[str, Any], colour: str) -> dict[str, str | None]:
     """The pictures of one agent's first run."""
     beliefs = pd.DataFrame(trace["beliefs"])

@@ -1,0 +1,46 @@
+"""`driftbandits tune`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from evaluation.cli.options import Delay, Envs, Horizon, Jobs, Out, Runs, Seed, Suite, given
+from evaluation.cli.run import present
+from evaluation.folders import REPORT, default_folder
+from evaluation.text import printable
+
+
+def tune(
+    agent: Annotated[str, Option(help="A name, module:Class or file.py:Class.")],
+    grid: Annotated[
+        list[str],
+        Option(help="A parameter and its values: 'discount=0.9,0.99,0.999'. Repeat it for more."),
+    ],
+    env: Envs = None,
+    suite: Suite = None,
+    runs: Runs = None,
+    horizon: Horizon = None,
+    seed: Seed = None,
+    delay: Delay = None,
+    jobs: Jobs = None,
+    out: Out = None,
+) -> None:
+    """Sweep an agent's parameters: choose on one set of worlds, and report on another.
+
+    By default the agent plays a changing world and a still one.
+    """
+    from agents import spec
+    from evaluation.experiments import config, sweep
+
+    if env and suite:
+        raise ValueError("give --env or --suite, not both")
+    lists = (f"{name}=[{values}]" for name, _, values in (text.partition("=") for text in grid))
+    values: dict[str, Any] = spec.parse(f"grid({', '.join(lists)})")[1]
+    # Brackets round the whole list are welcome too.
+    values = {k: v[0] if len(v) == 1 and isinstance(v[0], list) else v for k, v in values.items()}
+    envs = config.suite(suite).groups[0]["envs"] if suite else env
+    settings = given(runs=runs, horizon=horizon, seed=seed, delay=delay)
+    out = out or default_folder([agent, values, envs, settings])
+    tuning = sweep.tune(agent, values, envs, jobs=jobs, out=out, **settings)
+    print(f"Chosen: {printable(tuning.best)}\nOn worlds that played no part in the choice:\n")
+    present(tuning.held_out, out / REPORT)

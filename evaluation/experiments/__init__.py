@@ -1,0 +1,1 @@
+"""Experiments as data: TOML files, the suites, and sweeps."""

@@ -1,0 +1,106 @@
+"""Read an experiment from a TOML file. docs/experiments.md describes the format."""
+
+import itertools
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from agents import checks, spec
+from evaluation.plan import Plan
+
+SUITES = Path(__file__).parent / "suites"
+MAX_GRID = 10_000
+
+
+@dataclass
+class Experiment:
+    title: str = ""
+    runs: int = 50
+    horizon: int | None = None
+    seed: int = 0
+    delay: int = 0
+    ranked: bool = False
+    """Whether agents are also ranked across the environments."""
+    groups: list[dict[str, dict[str, str]]] = field(default_factory=list)
+    """Each plays its `envs` by its `agents`; both map a label to a name with its parameters."""
+
+    def plan(self, agents: Any = None, **overrides: Any) -> Plan:
+        """`agents` join every group. `overrides` replace the file's settings."""
+        use = vars(self) | overrides
+        plan = Plan(use["runs"], use["seed"], use["delay"], self.title, self.ranked)
+        for group in self.groups:
+            plan.cross(group["envs"], group.get("agents"), use["horizon"])
+            if agents:
+                plan.cross(group["envs"], agents, use["horizon"])
+            if self.ranked:
+                plan.cross(group["envs"], "random", use["horizon"])
+        return plan
+
+
+def read(path: str | PathLike[str]) -> Experiment:
+    try:
+        content = tomllib.loads(Path(path).read_text("utf-8-sig"))
+        only(content, [*(f.name for f in fields(Experiment)), "envs", "agents"])
+        shared = {key: content.pop(key) for key in ("envs", "agents") if key in content}
+        groups = [shared | group for group in content.pop("groups", [{}])]
+        for group in groups:
+            only(group, ["envs", "agents"])
+            if "envs" not in group:
+                raise ValueError("it names no envs")
+        expanded = [{key: dict(entries(value)) for key, value in group.items()} for group in groups]
+        checks.flag("ranked", content.get("ranked", False))
+        return Experiment(**content, groups=expanded)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path}: {error}") from error
+
+
+def suite(name: str) -> Experiment:
+    """`price` is the latest version of that suite; `price-v1` stays as it is."""
+    paths = {path.stem: path for path in sorted(SUITES.glob("*.toml"))}
+    paths |= {stem.rpartition("-v")[0]: path for stem, path in paths.items()}
+    if name not in paths:
+        raise ValueError(checks.unknown("suite", name, paths))
+    return read(paths[name])
+
+
+def entries(listed: Any) -> Iterator[tuple[str, str]]:
+    """Labels and names, from a name, a table of labelled names, or a list of names and grids."""
+    if isinstance(listed, Mapping):
+        yield from listed.items()
+        return
+    for entry in listed if isinstance(listed, list) else [listed]:
+        if isinstance(entry, Mapping):
+            only(entry, ["name", "grid"])
+        name, grid = (
+            (entry.get("name"), entry.get("grid", {}))
+            if isinstance(entry, Mapping)
+            else (entry, {})
+        )
+        if not isinstance(name, str):
+            raise TypeError(f"{entry!r} needs a name in quotes")
+        for text, _ in points(name, grid):
+            yield text, text
+
+
+def points(name: str, grid: Mapping[str, Sequence[Any]]) -> list[tuple[str, dict[str, Any]]]:
+    """The name with each combination of the grid's values written into it, and the combination."""
+    size = 1
+    for key, values in dict(grid).items():
+        if not isinstance(values, list | tuple) or not values:
+            raise TypeError(f"the grid of {key} must be a list of values, not {values!r}")
+        size *= len(values)
+    checks.integer("the size of a grid", size, at_most=MAX_GRID)
+    base, fixed = spec.parse(name)
+    combinations = (
+        dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())
+    )
+    return [(spec.spell(base, fixed | chosen), chosen) for chosen in combinations]
+
+
+def only(table: Iterable[str], known: list[str]) -> None:
+    for key in table:
+        if key not in known:
+            raise ValueError(checks.unknown("setting", key, known))

@@ -1,0 +1,124 @@
+"""Sweep an agent's parameters: choose on one set of worlds, and report on another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from agents import spec
+from evaluation import folders, report, tables
+from evaluation.experiments.config import points
+from evaluation.harness import execute_stage
+from evaluation.plan import Plan, make_plan
+from evaluation.results import Results
+
+DEFAULT_ENVS = (
+    "DriftingPrice-v0",
+    "StaticPrice-v0",
+    "SwitchingBernoulli-v0",
+    "SwitchingBernoulli-v0(switch_rate=0)",
+)
+"""A setting that suits a changing world may be ruinous in a still one, so both are tried."""
+STAGES = "choosing", "reporting"
+
+
+@dataclass(repr=False)
+class Tuning:
+    best: str
+    """The agent's name with the chosen parameters."""
+    parameters: dict[str, Any]
+    sweep: pd.DataFrame
+    """On the worlds used for choosing: env, agent, the parameters, and regret as a `ratio` to the
+    best setting's there, with its 95% interval from `low` to `high`."""
+    held_out: Results
+    """The chosen setting beside the agent as it was given, on other worlds."""
+
+    def __repr__(self) -> str:
+        return f"Chosen: {self.best}\n\n{self.held_out!r}"
+
+
+def tune(
+    agent: str,
+    grid: Mapping[str, Sequence[Any]],
+    envs: Any = None,
+    *,
+    runs: int = 50,
+    horizon: int | None = None,
+    seed: int = 0,
+    delay: int = 0,
+    jobs: int | None = None,
+    out: str | PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> Tuning:
+    """Try every combination in `grid`, such as `{"discount": [0.99, 0.999]}`.
+
+    The setting with the lowest geometric mean of regret over `envs` is chosen on the worlds of
+    `seed + 1`, and then reported on those of `seed`. The other arguments are those of `benchmark`.
+    """
+    if not grid:
+        raise ValueError("give at least one parameter to sweep, with its values")
+    settings = dict(points(agent, grid))
+    if envs is None:
+        fitting = make_plan(DEFAULT_ENVS, next(iter(settings)), runs, horizon, seed).pairs
+        envs = [pair.problem.label for pair in fitting]
+    folder = None if out is None else Path(out)
+
+    def stage(plan: Plan, name: str) -> Results:
+        if folder:
+            folders.claim(folder, *STAGES)
+        results = execute_stage(plan, folder and folder / name, jobs=jobs, progress=progress)
+        if results.runs.empty:
+            raise ValueError(f"every setting failed: {results.failures[0]['error']}")
+        return results
+
+    choosing = stage(make_plan(envs, list(settings), runs, horizon, seed + 1, delay), STAGES[0])
+    sweep = ratios(choosing.summary())
+    scores = np.log(sweep.pivot(index="agent", columns="env", values="ratio")).mean(
+        axis=1, skipna=False
+    )
+    best = scores.idxmin()
+    given = spec.spell(*spec.parse(agent))
+    held_out = stage(
+        make_plan(envs, list({best: 0, given: 0}), runs, horizon, seed, delay), STAGES[1]
+    )
+    for name in grid:
+        sweep.insert(
+            len(sweep.columns) - 3, name, [settings[label][name] for label in sweep["agent"]], True
+        )
+    tuning = Tuning(best, settings[best], sweep, held_out)
+    if folder:
+        (folder / folders.REPORT).write_text(page(tuning, settings, grid), "utf-8")
+    return tuning
+
+
+def ratios(summary: pd.DataFrame) -> pd.DataFrame:
+    if summary["regret_mean"].isna().any():
+        raise ValueError("a sweep chooses on regret, and not every environment reports it")
+    best = summary.groupby("env")["regret_mean"].transform("min").clip(1e-300)
+    ends = {"ratio": "regret_mean", "low": "regret_low", "high": "regret_high"}
+    return summary[["env", "agent"]].assign(
+        **{name: summary[column].clip(1e-300) / best for name, column in ends.items()}
+    )
+
+
+def page(
+    tuning: Tuning, settings: dict[str, dict[str, Any]], grid: Mapping[str, Sequence[Any]]
+) -> str:
+    from evaluation.report import plots
+
+    by_env = {env: rows.set_index("agent") for env, rows in tuning.sweep.groupby("env", sort=False)}
+    colours = dict(zip(by_env, plots.colours(), strict=False))
+    panels = []
+    for name, values in grid.items():
+        along = [tuning.parameters | {name: value} for value in values]
+        labels = [next(label for label, s in settings.items() if s == point) for point in along]
+        lines = [(colours[env], rows.reindex(labels)) for env, rows in by_env.items()]
+        panels.append({"name": name, "image": plots.sensitivity(list(values), lines)})
+    held_out = [table for _, _, table in tables.summary_tables(tuning.held_out)]
+    return report.render(
+        "tuning.html", best=tuning.best, tables=held_out, panels=panels, colours=colours
+    )

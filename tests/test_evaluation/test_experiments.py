@@ -1,0 +1,113 @@
+"""Configuration files, suites, rankings and sweeps."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import evaluation
+from evaluation import harness, ranking
+from evaluation.experiments import config
+
+EXPERIMENT = """
+title = "Forgetting <b>"
+runs = 4
+horizon = 200
+envs = [{ name = "SwitchingBernoulli-v0", grid = { n_arms = [2, 3] } }]
+agents = ["ucb", { name = "discounted-ucb(exploration=1)", grid = { discount = [0.9, 0.99] } }]
+
+[[groups]]
+
+[[groups]]
+envs = { price = "StaticPrice-v0" }
+agents = "lif-2"
+"""
+
+
+def test_a_file_runs_its_grids_and_groups(command, tmp_path):
+    (tmp_path / "mine.toml").write_text("\ufeff" + EXPERIMENT, "utf-8")
+    assert (
+        command("run", "--config", "mine.toml", "--agent", "random", "--runs", 2, "--out", "out")[0]
+        == 0
+    )
+    summary = evaluation.load("out").summary()
+    assert set(summary["runs"]) == {2}
+    assert summary.groupby("env").size().to_dict() == {
+        "SwitchingBernoulli-v0(n_arms=2)": 4,
+        "SwitchingBernoulli-v0(n_arms=3)": 4,
+        "price": 2,
+    }
+    assert "discounted-ucb(exploration=1, discount=0.9)" in set(summary["agent"])
+    assert "Forgetting &lt;b&gt;" in (tmp_path / "out/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("run = 3", "did you mean runs"),
+        ("runs = 3", "names no envs"),
+        ("envs = [", "bad.toml"),
+        ("envs = [{name = 'StaticPrice-v0', grid = {noise = 3}}]", "list of values"),
+        ("envs = 'StaticPrice-v0'\nruns = 'many'", "runs must be a number"),
+        ("envs = 'StaticPrice-v0'\nruns = 9_000_000", "the limit is 10,000,000"),
+    ],
+)
+def test_a_bad_file_gets_one_message(command, tmp_path, text, message):
+    (tmp_path / "bad.toml").write_text(text)
+    status, printed = command("run", "--config", "bad.toml")
+    assert status == 2
+    assert message in printed
+
+
+def test_a_ranking_by_hand():
+    regrets = {
+        "random": ([10, 20], [1000, 1000]),
+        "a": ([1, 6], [50, 50]),
+        "b": ([8, 16], [20, 20]),
+    }
+    rows = [
+        {"agent": agent, "env": env, "run": run, "regret": regret}
+        for agent, by_env in (regrets | {"absent": ([1, 1],), "seer": ([1, 2], [1, 1])}).items()
+        for env, by_run in zip("yx", by_env, strict=False)
+        for run, regret in enumerate(by_run)
+    ]
+    table = ranking.rank(pd.DataFrame(rows), {"seer"}).set_index("agent")
+    assert table["score"].to_dict() == pytest.approx(
+        {"seer": 0.01, "a": 0.1, "b": 0.016**0.5, "random": 1}
+    )
+    assert table.loc["a", ["score_low", "score_high"]].tolist() == pytest.approx(
+        [0.005**0.5, 0.015**0.5]
+    )
+    assert table.loc["a", ["worst_env", "worst_ratio"]].tolist() == ["x", pytest.approx(2.5)]
+    assert table.loc["b", ["worst_env", "worst_ratio"]].tolist() == ["y", pytest.approx(4)]
+
+
+@pytest.mark.parametrize(("name", "agent"), [("price", "lif-2"), ("arms-v1", "ucb")])
+def test_a_suite_ranks_a_guest_on_every_problem(tmp_path, name, agent):
+    suite = config.suite(name)
+    suite.groups[0]["agents"] = {agent: agent}
+    plan = suite.plan({"guest": agent}, runs=2, horizon=100)
+    results = harness.execute(plan, jobs=1)
+    scores = results.ranking().set_index("agent")["score"]
+    assert len(results.settings["envs"]) >= 12
+    assert scores["guest"] == scores[agent] < scores["random"] == 1
+    assert "Worst case" in repr(results)
+
+
+def test_a_ranked_report_has_its_heat_map(command, tmp_path):
+    (tmp_path / "a.toml").write_text("ranked = true\nenvs = 'StaticPrice-v0'\nagents = 'lif-2'")
+    assert command("run", "--config", "a.toml", "--runs", 2, "--out", "out")[0] == 0
+    assert pd.read_csv("out/ranking.csv")["agent"].tolist() == ["lif-2", "random"]
+    assert (tmp_path / "out/report.html").read_text("utf-8").count("hsl(") == 2
+
+
+def test_a_sweep_chooses_and_reports_on_different_worlds(command, tmp_path):
+    arguments = "tune", "--agent", "lif-2", "--grid", "amplitude=5,40", "--runs", 3, "--out", "out"
+    status, printed = command(*arguments, "--grid", "learning_rate=[0.001, 0.1]")
+    assert (status, "Chosen: lif-2(amplitude=5, learning_rate=0.1)" in printed) == (0, True)
+    choosing, reporting = (
+        evaluation.load(f"out/{stage}").runs for stage in ("choosing", "reporting")
+    )
+    assert set(choosing["env"]) == {"DriftingPrice-v0", "StaticPrice-v0"}
+    assert not np.isin(reporting["world_seed"], choosing["world_seed"]).any()
+    assert (tmp_path / "out/report.html").read_text("utf-8").count("<img") == 2
+    assert command(*arguments)[0] == 2

@@ -1,15 +1,16 @@
-"""Thompson sampling for arms that never change."""
+"""Thompson sampling with Beta posteriors, with and without forgetting."""
 
 from typing import Any
 
-import numpy as np
 from gymnasium import Space
 
-from agents.arms.base import ArmAgent
-from agents.compiled import Floats, compiled
+from agents import checks
+from agents.arms.counting import CountingAgent, Discounted, Windowed, expected_changes
+from agents.arms.windows import PullWindow, StepWindow, window_length
+from agents.compiled import compiled
 
 
-class Thompson(ArmAgent, name="thompson"):
+class Thompson(CountingAgent, name="thompson"):
     """Thompson sampling with a Beta(1, 1) prior; it never forgets.
 
     Each arm's mean is drawn from Beta(1 + successes, 1 + failures), and the highest draw is played
@@ -18,25 +19,59 @@ class Thompson(ArmAgent, name="thompson"):
 
     reward_bounds = (0, 1)
 
-    successes: Floats
-    failures: Floats
-
-    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
-        super().__init__(action_space, seed)
-        self.successes = np.zeros(self.n_arms)
-        self.failures = np.zeros(self.n_arms)
-
     @compiled
     def choose(self) -> int:
+        pulls, successes = self.pulls, self.totals
         for arm in range(self.n_arms):
-            self.scores[arm] = self.rng.beta(1 + self.successes[arm], 1 + self.failures[arm])
+            self.scores[arm] = self.rng.beta(1 + successes[arm], 1 + (pulls[arm] - successes[arm]))
         return self.best_arm()
 
-    @compiled
-    def learn(self, arm: int, reward: float, step: int) -> None:
-        self.successes[arm] += reward
-        self.failures[arm] += 1 - reward
-
     def belief(self) -> dict[str, Any]:
-        means = (1 + self.successes) / (2 + self.successes + self.failures)
+        means = (1 + self.totals) / (2 + self.pulls)
         return {"best_action": int(means.argmax()), "means": means.tolist()}
+
+
+class DiscountedThompson(Discounted, Thompson, name="discounted-thompson"):
+    """Thompson sampling in which every arm fades back to its prior (Raj and Kalyani, 2017).
+
+    Args:
+        discount: γ. The memory is about 1 / (1 - discount) steps.
+        per_arm: Fade an arm only when it is pulled. An arm that is not then forgets nothing.
+    """
+
+    def __init__(
+        self,
+        action_space: Space[Any],
+        seed: int | None = None,
+        *,
+        discount: float = 0.99,
+        per_arm: bool = False,
+    ) -> None:
+        super().__init__(action_space, seed)
+        self.discount = checks.number("discount", discount, above=0, at_most=1)
+        self.per_arm = checks.flag("per_arm", per_arm)
+
+
+class SlidingWindowThompson(Windowed, Thompson, name="sw-thompson"):
+    """Thompson sampling on the rewards of the last `window` steps.
+
+    Args:
+        window, horizon, n_changes: As for `SlidingWindowUCB`.
+        per_arm: Keep each arm's last `window` pulls instead, as river's rolling Thompson sampling
+            does. An arm that is not pulled then forgets nothing.
+    """
+
+    def __init__(
+        self,
+        action_space: Space[Any],
+        seed: int | None = None,
+        *,
+        window: int | None = None,
+        per_arm: bool = False,
+        horizon: int = 10_000,
+        n_changes: float | None = None,
+    ) -> None:
+        super().__init__(action_space, seed)
+        length = window_length(window, *expected_changes(horizon, n_changes))
+        per_arm = checks.flag("per_arm", per_arm)
+        self.window = PullWindow(self.n_arms, length) if per_arm else StepWindow(length)

@@ -7,14 +7,20 @@ import numpy as np
 from gymnasium import Space
 
 from agents import checks
-from agents.arms.base import ArmAgent
-from agents.compiled import Floats, compiled
-
-FORGOTTEN = 1e-100
-"""An arm whose discounted pulls have fallen below this counts as never pulled."""
+from agents.arms.counting import FORGOTTEN, CountingAgent, Discounted, Windowed, expected_changes
+from agents.arms.windows import StepWindow, window_length
+from agents.compiled import Floats, compiled, jit
 
 
-class UCB(ArmAgent, name="ucb"):
+@jit
+def fill_ucb(scores: Floats, pulls: Floats, totals: Floats, exploration: float) -> None:
+    width = exploration * math.log(max(pulls.sum(), 1.0))
+    for arm in range(len(scores)):
+        index = totals[arm] / pulls[arm] + math.sqrt(width / pulls[arm])
+        scores[arm] = index if pulls[arm] > FORGOTTEN else np.inf
+
+
+class UCB(CountingAgent, name="ucb"):
     """UCB1: play the highest upper confidence bound; it never forgets.
 
     After one pull of each arm, the index is mean + sqrt(exploration · ln n / n_arm), with n_arm
@@ -25,38 +31,20 @@ class UCB(ArmAgent, name="ucb"):
     """
 
     exploration: float
-    pulls: Floats
-    totals: Floats
 
     def __init__(
         self, action_space: Space[Any], seed: int | None = None, *, exploration: float = 2.0
     ) -> None:
         super().__init__(action_space, seed)
         self.exploration = checks.number("exploration", exploration, at_least=0)
-        self.pulls = np.zeros(self.n_arms)
-        self.totals = np.zeros(self.n_arms)
 
     @compiled
     def choose(self) -> int:
-        pulls, totals, scores = self.pulls, self.totals, self.scores
-        width = self.exploration * math.log(max(pulls.sum(), 1.0))
-        for arm in range(self.n_arms):
-            index = totals[arm] / pulls[arm] + math.sqrt(width / pulls[arm])
-            scores[arm] = index if pulls[arm] > FORGOTTEN else np.inf
+        fill_ucb(self.scores, self.pulls, self.totals, self.exploration)
         return self.best_arm()
 
-    @compiled
-    def learn(self, arm: int, reward: float, step: int) -> None:
-        self.pulls[arm] += 1
-        self.totals[arm] += reward
 
-    def belief(self) -> dict[str, Any]:
-        means = self.totals / np.maximum(self.pulls, FORGOTTEN)
-        best = np.where(self.pulls > FORGOTTEN, means, -np.inf).argmax()
-        return {"best_action": int(best), "means": means.tolist()}
-
-
-class DiscountedUCB(UCB, name="discounted-ucb"):
+class DiscountedUCB(Discounted, UCB, name="discounted-ucb"):
     """UCB in which every pull fades with its age.
 
     A pull made k steps ago weighs discount^k, in the means and in the counts (Kocsis and
@@ -66,8 +54,6 @@ class DiscountedUCB(UCB, name="discounted-ucb"):
         discount: The memory is about 1 / (1 - discount) steps.
         exploration: As for `UCB`.
     """
-
-    discount: float
 
     def __init__(
         self,
@@ -80,16 +66,26 @@ class DiscountedUCB(UCB, name="discounted-ucb"):
         super().__init__(action_space, seed, exploration=exploration)
         self.discount = checks.number("discount", discount, above=0, at_most=1)
 
-    @compiled
-    def advance(self) -> None:
-        pulls, totals, discount = self.pulls, self.totals, self.discount
-        for arm in range(self.n_arms):
-            fade = discount if pulls[arm] > FORGOTTEN else 0.0
-            pulls[arm] *= fade
-            totals[arm] *= fade
 
-    @compiled
-    def learn(self, arm: int, reward: float, step: int) -> None:
-        weight = self.discount ** (self.clock - step)
-        self.pulls[arm] += weight
-        self.totals[arm] += weight * reward
+class SlidingWindowUCB(Windowed, UCB, name="sw-ucb"):
+    """UCB on the rewards of the last `window` steps (Garivier and Moulines, 2011).
+
+    Args:
+        window: τ. By default 2 sqrt(T ln T / Υ).
+        exploration: ξ, as for `UCB`.
+        horizon: T. The harness fills it in.
+        n_changes: Υ, the changes expected in the run. By default one in 1,000 steps.
+    """
+
+    def __init__(
+        self,
+        action_space: Space[Any],
+        seed: int | None = None,
+        *,
+        window: int | None = None,
+        exploration: float = 0.5,
+        horizon: int = 10_000,
+        n_changes: float | None = None,
+    ) -> None:
+        super().__init__(action_space, seed, exploration=exploration)
+        self.window = StepWindow(window_length(window, *expected_changes(horizon, n_changes)))

@@ -1,0 +1,91 @@
+"""Agents that know each arm by two numbers, its pulls and its total reward, and ways to forget.
+
+An index rule (UCB, klUCB, Thompson) supplies `choose`, and a way to forget (`Discounted`,
+`Windowed`) supplies `advance` and `learn`. An agent inherits from one of each.
+"""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+
+from agents import checks
+from agents.arms.base import ArmAgent
+from agents.arms.windows import Window
+from agents.compiled import Floats, compiled, inlined
+
+FORGOTTEN = 1e-100
+"""An arm whose discounted pulls have fallen below this counts as never pulled."""
+
+STEPS_PER_CHANGE = 1000
+
+
+def expected_changes(horizon: int, n_changes: float | None) -> tuple[int, float]:
+    """T and Υ, checked, for the papers' tuning formulas. Υ is at least 1, as they divide by it."""
+    horizon = checks.integer("horizon", horizon)
+    if n_changes is None:
+        n_changes = horizon / STEPS_PER_CHANGE
+    return horizon, min(max(checks.number("n_changes", n_changes, at_least=0), 1), horizon)
+
+
+class CountingAgent(ArmAgent):
+    """Count every reward for good."""
+
+    pulls: Floats
+    totals: Floats
+
+    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
+        super().__init__(action_space, seed)
+        self.pulls = np.zeros(self.n_arms)
+        self.totals = np.zeros(self.n_arms)
+
+    @compiled
+    def learn(self, arm: int, reward: float, step: int) -> None:
+        self.pulls[arm] += 1
+        self.totals[arm] += reward
+
+    def belief(self) -> dict[str, Any]:
+        means = self.totals / np.maximum(self.pulls, FORGOTTEN)
+        best = np.where(self.pulls > FORGOTTEN, means, -np.inf).argmax()
+        return {"best_action": int(best), "means": means.tolist()}
+
+
+class Discounted(CountingAgent):
+    """A pull made k steps ago weighs discount^k. With `per_arm`, k counts that arm's pulls only."""
+
+    discount: float
+    per_arm: bool
+
+    @inlined
+    def fade(self, arm: int) -> None:
+        fade = self.discount if self.pulls[arm] > FORGOTTEN else 0.0
+        self.pulls[arm] *= fade
+        self.totals[arm] *= fade
+
+    @compiled
+    def advance(self) -> None:
+        if not self.per_arm:
+            for arm in range(self.n_arms):
+                self.fade(arm)
+
+    @compiled
+    def learn(self, arm: int, reward: float, step: int) -> None:
+        if self.per_arm:
+            self.fade(arm)
+        weight = 1.0 if self.per_arm else self.discount ** (self.clock - step)
+        self.pulls[arm] += weight
+        self.totals[arm] += weight * reward
+
+
+class Windowed(CountingAgent):
+    """Count only the rewards in a window."""
+
+    window: Window
+
+    @compiled
+    def advance(self) -> None:
+        self.window.slide(self.pulls, self.totals, self.clock)
+
+    @compiled
+    def learn(self, arm: int, reward: float, step: int) -> None:
+        self.window.add(self.pulls, self.totals, arm, reward, step)

@@ -11,7 +11,10 @@ one of them calls in its own file.
 """
 
 import functools
+import zlib
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -28,6 +31,7 @@ Reward = Callable[[float, float, State, float], float]
 COST, PEAK, HEIGHT, SHAPE = range(4)
 """A price's state: the cost of a unit, the peak, the profit there, then the curve's own numbers."""
 
+STAMP = zlib.crc32(Path(__file__).read_bytes() + bytes(bool(numba.config.BOUNDSCHECK)))
 ROW = types.CPointer(types.float64)
 MEAN = types.float64(types.float64, ROW)
 REWARD = types.float64(types.float64, types.float64, ROW, types.float64)
@@ -43,9 +47,16 @@ def outcome(
     return reward(expected, point, state, variate), regret if regret > 0 else 0.0
 
 
+def stamped(function: Any) -> Any:
+    """A copy whose entry in Numba's cache also goes stale when this file changes."""
+    copy = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    copy.__qualname__ = f"{function.__qualname__}_{STAMP:x}"
+    return copy
+
+
 @functools.cache
 def machine_code(function: Callable[..., float], signature: Any) -> Any:
-    return numba.cfunc(signature, cache=True, error_model="numpy")(function)
+    return numba.cfunc(signature, cache=True, error_model="numpy")(stamped(function))
 
 
 @functools.cache
@@ -68,6 +79,7 @@ def pointer_cast(target: Any) -> Any:
 as_mean = pointer_cast(types.ExternalFunctionPointer(MEAN, get_pointer=int))
 as_reward = pointer_cast(types.ExternalFunctionPointer(REWARD, get_pointer=int))
 as_state = pointer_cast(ROW)
+as_flags = pointer_cast(types.CPointer(types.uint8))
 
 
 @extending.register_jitable(forceinline=True)

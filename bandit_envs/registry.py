@@ -23,4 +23,10 @@ def names() -> list[str]:
 for env_id, place in ENVIRONMENTS.items():
     # The environments check their own order of calls and end their own episodes, so they need none
     # of the wrappers that gym.make would add to every step.
-    gym.register(env_id, f"bandit_envs.{place}", order_enforce=False, disable_env_checker=True)
+    gym.register(
+        env_id,
+        entry_point=f"bandit_envs.{place}",
+        vector_entry_point=f"bandit_envs.vector:{env_id}",
+        order_enforce=False,
+        disable_env_checker=True,
+    )

@@ -11,9 +11,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from evaluation import workers
+from evaluation.gathering import Gathered
 from evaluation.journal import Journal
 from evaluation.plan import Plan, make_plan
-from evaluation.playing.batch import Played
 from evaluation.text import printable
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def benchmark(
     seed: int = 0,
     delay: int = 0,
     jobs: int | None = None,
+    cluster: str | None = None,
     out: str | PathLike[str] | None = None,
     progress: bool | None = None,
 ) -> "Results":
@@ -46,18 +47,20 @@ def benchmark(
         seed: Fixes the worlds and the agents' random numbers.
         delay: Give the agents each reward this many steps late.
         jobs: Worker processes. By default, all cores, unless the job is too small to gain.
+        cluster: The address of a Dask scheduler, to run there instead.
         out: A folder for the results and `report.html`. Runs are saved in it as they finish, and
             the same call resumes after an interruption.
         progress: Show a progress bar. By default, in a terminal only.
     """
     plan = make_plan(envs, agents, runs, horizon, seed, delay)
-    return execute(plan, jobs=jobs, out=out, progress=progress)
+    return execute(plan, jobs=jobs, cluster=cluster, out=out, progress=progress)
 
 
 def execute(
     plan: Plan,
     *,
     jobs: int | None = None,
+    cluster: str | None = None,
     out: str | PathLike[str] | None = None,
     progress: bool | None = None,
 ) -> "Results":
@@ -74,11 +77,11 @@ def execute(
         log.warning("Skipped %d pairs that do not fit; the report lists them.", unnamed)
     with contextlib.ExitStack() as stack:
         journal = None if out is None else stack.enter_context(Journal(Path(out), settings))
-        played = collect(plan, jobs, journal, progress)
+        pairs = collect(plan, journal, jobs, cluster, progress)
 
         from evaluation.results import Results  # Last, so that no worker waits for pandas.
 
-        results = Results.gather(settings, played, plan.skipped)
+        results = Results.gather(settings, pairs, plan.skipped)
         if journal is not None:
             journal.finish(results)
     for failure in results.failures:
@@ -95,34 +98,29 @@ def execute_stage(plan: Plan, folder: Path | None, **options: Any) -> "Results":
     )
 
 
-def collect(plan: Plan, jobs: int, journal: Journal | None, progress: bool | None) -> list[Played]:
-    played = [] if journal is None else journal.read()
-    if played:
-        log.warning(
-            "Resuming: %s runs are already done.", f"{sum(len(p['runs']) for p in played):,}"
-        )
-    done = {(p["env"], p["agent"], p["first_run"]) for p in played}
-    failed_at: dict[tuple[str, str], int] = defaultdict(lambda: plan.runs)
-    # Lazily, so that a pair's failure cancels its later runs. Earlier ones still go ahead, which
-    # makes the failure that is reported the same on any number of workers.
+def collect(
+    plan: Plan, journal: Journal | None, jobs: int, cluster: str | None, progress: bool | None
+) -> dict[tuple[str, str], Gathered]:
+    pairs: dict[tuple[str, str], Gathered] = defaultdict(Gathered)
+    completed = 0
+    for result in journal.read() if journal else ():
+        pairs[result["env"], result["agent"]].add(result)
+        completed += len(result["runs"])
+    if completed:
+        log.warning("Resuming: %s runs are already done.", f"{completed:,}")
     wanted = (
-        batch
-        for batch in plan.batches()
-        if (batch.problem.label, batch.entrant.label, batch.runs.start) not in done
-        and batch.runs.start < failed_at[batch.problem.label, batch.entrant.label]
+        b for b in plan.batches() if pairs[b.problem.label, b.entrant.label].wants(b.runs.start)
     )
     console = Console(stderr=True)
     shown = console.is_terminal if progress is None else progress
     columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not shown) as bar:
-        total, completed = plan.runs * len(plan.pairs), sum(len(p["runs"]) for p in played)
+        total = plan.runs * len(plan.pairs)
         task = bar.add_task("Running (new agents compile first)", total=total, completed=completed)
-        for result in workers.play_all(wanted, jobs):
-            played.append(result)
-            if result["failure"]:
-                pair = result["env"], result["agent"]
-                failed_at[pair] = min(failed_at[pair], result["first_run"])
-            elif journal is not None:
-                journal.append(result)
-            bar.advance(task, len(result["runs"]))
-    return played
+        with workers.playing(wanted, jobs, cluster) as results:
+            for result in results:
+                pairs[result["env"], result["agent"]].add(result)
+                if journal and not result["failure"]:
+                    journal.append(result)
+                bar.advance(task, len(result["runs"]))
+    return pairs

@@ -1,7 +1,9 @@
 """A results folder while its job runs: finished batches are kept, so that the job can resume."""
 
+import functools
 import json
 import logging
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("driftbandits")
 
 
+@functools.cache
 def versions() -> dict[str, str]:
     return {
         name: metadata.version(name) for name in ("driftbandits", "gymnasium", "numpy", "numba")
@@ -61,20 +64,21 @@ class Journal:
         finally:
             self.lock.release()
 
-    def read(self) -> list[Played]:
+    def read(self) -> Iterator[Played]:
         """The batches that are done. A line that a crash cut short is dropped."""
         self.file.seek(0)
-        entries, length = [], 0
+        length = 0
         for line in self.file:
             try:
-                entries.append(json.loads(line if line.endswith(b"\n") else b""))
+                entry = json.loads(line if line.endswith(b"\n") else b"")
             except ValueError:
                 break
+            if length:
+                yield entry
             length += len(line)
         self.file.truncate(length)
-        if not entries:
+        if not length:
             self.write(heading(self.settings))
-        return entries[1:]
 
     def append(self, played: Played) -> None:
         self.write(json.dumps(played).encode() + b"\n")

@@ -1,18 +1,17 @@
 """The results of a benchmark, and the tables made from them."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from evaluation import folders, ranking, statistics
-
-if TYPE_CHECKING:
-    from evaluation.playing.batch import Played
+from evaluation.gathering import Gathered
+from evaluation.journal import versions
+from evaluation.playing.tally import checkpoints
 
 RUN_COLUMNS = ["env", "agent", "run", "regret", "reward", "wrong_rate", "steps", "seconds"]
 SEED_COLUMNS = ["world_seed", "agent_seed"]
@@ -40,23 +39,23 @@ class Results:
 
     @classmethod
     def gather(
-        cls, settings: dict[str, Any], played: list["Played"], skipped: list[dict[str, Any]]
+        cls,
+        settings: dict[str, Any],
+        pairs: dict[tuple[str, str], Gathered],
+        skipped: list[dict[str, Any]],
     ) -> Self:
-        from evaluation.journal import versions
-
-        by_pair = defaultdict(list)
-        for batch in sorted(played, key=lambda batch: batch["first_run"]):
-            by_pair[batch["env"], batch["agent"]].append(batch)
         rows, curves, traces, failures = [], [], [], []
         for pair in settings["pairs"]:
-            names = {"env": pair["env"], "agent": pair["agent"]}
-            batches = by_pair[pair["env"], pair["agent"]]
-            if failure := next((batch["failure"] for batch in batches if batch["failure"]), None):
-                failures.append(names | failure)
+            names, found = (
+                {"env": pair["env"], "agent": pair["agent"]},
+                pairs[pair["env"], pair["agent"]],
+            )
+            if found.failure:
+                failures.append(names | found.failure)
                 continue
-            rows += [names | row for batch in batches for row in batch["runs"]]
-            curves.append(names | pooled_curves(batches, settings["envs"][pair["env"]]["horizon"]))
-            traces.append(names | (batches[0]["trace"] or {}))
+            rows += [names | row for row in found.rows]
+            curves.append(names | banded_curves(found, settings["envs"][pair["env"]]["horizon"]))
+            traces.append(names | found.trace)
         runs = pd.DataFrame(rows)
         runs = runs.reindex(columns=list(dict.fromkeys([*RUN_COLUMNS, *SEED_COLUMNS, *runs])))
         empty = pd.DataFrame(columns=["env", "agent", "step", *ESTIMATES])
@@ -137,12 +136,7 @@ def loss(runs: pd.DataFrame) -> np.ndarray:
     return -(runs["reward"] / runs["steps"]).to_numpy()
 
 
-def pooled_curves(batches: list["Played"], horizon: int) -> dict[str, Any]:
-    from evaluation.playing.tally import checkpoints
-
-    counts = np.array([len(batch["runs"]) for batch in batches])
-    means = np.array([batch["curve_means"] for batch in batches])
-    mean, squares = statistics.pool(counts, means, np.array([b["curve_squares"] for b in batches]))
-    half = statistics.half_width(squares, counts.sum())
+def banded_curves(found: Gathered, horizon: int) -> dict[str, Any]:
+    mean, half = found.means, statistics.half_width(found.squares, len(found.rows))
     columns = np.stack([mean, mean - half, mean + half], axis=2).reshape(-1, len(ESTIMATES))
     return {"step": checkpoints(horizon), **dict(zip(ESTIMATES, columns.T, strict=True))}

@@ -30,9 +30,3 @@ def paired_p_value(differences: Floats) -> float:
         return float(differences[0] == 0)
     statistic = differences.mean() / spread * np.sqrt(len(differences))
     return float(2 * special.stdtr(len(differences) - 1, -abs(statistic)))
-
-
-def pool(counts: Floats, means: Floats, squares: Floats) -> tuple[Floats, Floats]:
-    """Combine groups (the first axis) into one mean and one sum of squared deviations."""
-    mean = np.average(means, axis=0, weights=counts)
-    return mean, squares.sum(axis=0) + np.tensordot(counts, np.square(means - mean), axes=1)

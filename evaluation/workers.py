@@ -1,16 +1,24 @@
-"""Where batches are played: in this process, or on all of its cores."""
+"""Where batches are played: in this process, on all of its cores, or on a Dask cluster."""
 
+import contextlib
+import os
+import threading
+import warnings
 from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor
 
 import joblib
 
 from agents import checks
+from evaluation.journal import versions
 from evaluation.plan import Plan
 from evaluation.playing.batch import Batch, Played, play
 
 MAX_JOBS = 1024
 SMALL_JOB = 2_000_000
 """A few compiled agents finish this many steps before a worker process has started."""
+ONE_AT_A_TIME = threading.Lock()
+"""A Dask worker may have many threads, and users' agents may share global state."""
 
 
 def count(jobs: int | None, plan: Plan) -> int:
@@ -24,7 +32,54 @@ def count(jobs: int | None, plan: Plan) -> int:
     return 1 if quick else min(int(joblib.cpu_count()), plan.runs * len(plan.pairs))
 
 
-def play_all(batches: Iterable[Batch], jobs: int) -> Iterator[Played]:
-    """Yield the batches' results as they finish."""
-    parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    yield from parallel(map(joblib.delayed(play), batches))
+@contextlib.contextmanager
+def playing(batches: Iterable[Batch], jobs: int, cluster: str | None) -> Iterator[Iterable[Played]]:
+    """The batches' results, as they finish. Leaving the block stops the workers."""
+    if jobs == 1 and cluster is None:
+        yield map(play, batches)
+        return
+    origin = os.getcwd(), versions()
+    tasks = (joblib.delayed(play_elsewhere)(batch, *origin) for batch in batches)
+    with contextlib.nullcontext() if cluster is None else connect(cluster):
+        parallel = joblib.Parallel(
+            -1 if cluster else jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None
+        )
+        results = parallel(tasks)
+        try:
+            yield results
+        except BrokenExecutor as error:
+            raise ChildProcessError(
+                "a worker process died: an agent crashed it, or memory ran out. With one job, the "
+                "cause is easier to see."
+            ) from error
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib remarks on cancelled tasks.
+                results.close()
+
+
+@contextlib.contextmanager
+def connect(address: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ImportError(
+            'a cluster needs Dask: run pip install ".[cluster]" in the driftbandits folder'
+        ) from error
+    with Client(address, timeout=10) as client, joblib.parallel_config(backend="dask"):
+        try:
+            client.wait_for_workers(1, timeout=60)
+        except TimeoutError:
+            raise TimeoutError(f"{address} has no workers; start one with `dask worker`") from None
+        yield
+
+
+def play_elsewhere(batch: Batch, folder: str, expected: dict[str, str]) -> Played:
+    """Play a batch as the process that planned it would have."""
+    if versions() != expected:
+        raise ValueError(f"a worker has {versions()}, but this job needs {expected}")
+    with ONE_AT_A_TIME, contextlib.chdir(folder if os.path.isdir(folder) else "."):
+        if batch.problem.digest:
+            with batch.problem.make() as env:
+                if getattr(env.unwrapped, "digest", "") != batch.problem.digest:
+                    raise ValueError(f"a worker has other data for {batch.problem.label}")
+        return play(batch)

@@ -25,6 +25,9 @@ Seed = Annotated[
 ]
 Delay = Annotated[int | None, Option(help="Give the agents each reward this many steps late.")]
 Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
+]
 Out = Annotated[
     Path | None,
     Option(help="A new or empty folder, or that of a job to resume. [default: one in results/]"),

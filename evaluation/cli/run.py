@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.cli.options import Agents, Delay, Envs, Horizon, Jobs, Out, Runs, Seed, Suite, given
+from evaluation.cli.options import (
+    Agents,
+    Cluster,
+    Delay,
+    Envs,
+    Horizon,
+    Jobs,
+    Out,
+    Runs,
+    Seed,
+    Suite,
+    given,
+)
 from evaluation.folders import REPORT, default_folder
 from evaluation.text import printable
 
@@ -23,6 +35,7 @@ def run(
     seed: Seed = None,
     delay: Delay = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
     out: Out = None,
 ) -> None:
     """Run agents on environments; print the table and write a report.
@@ -41,7 +54,7 @@ def run(
     experiment = files.suite(suite) if suite else files.read(config) if config else None
     plan = experiment.plan(agent, **settings) if experiment else make_plan(env, agent, **settings)
     out = out or default_folder(plan.settings())
-    present(execute(plan, jobs=jobs, out=out), out / REPORT)
+    present(execute(plan, jobs=jobs, cluster=cluster, out=out), out / REPORT)
 
 
 def report(folder: Annotated[Path, typer.Argument(help="A results folder.")]) -> None:

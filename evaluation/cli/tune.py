@@ -4,7 +4,18 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from evaluation.cli.options import Delay, Envs, Horizon, Jobs, Out, Runs, Seed, Suite, given
+from evaluation.cli.options import (
+    Cluster,
+    Delay,
+    Envs,
+    Horizon,
+    Jobs,
+    Out,
+    Runs,
+    Seed,
+    Suite,
+    given,
+)
 from evaluation.cli.run import present
 from evaluation.folders import REPORT, default_folder
 from evaluation.text import printable
@@ -23,6 +34,7 @@ def tune(
     seed: Seed = None,
     delay: Delay = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
     out: Out = None,
 ) -> None:
     """Sweep an agent's parameters: choose on one set of worlds, and report on another.
@@ -41,6 +53,6 @@ def tune(
     envs = config.suite(suite).groups[0]["envs"] if suite else env
     settings = given(runs=runs, horizon=horizon, seed=seed, delay=delay)
     out = out or default_folder([agent, values, envs, settings])
-    tuning = sweep.tune(agent, values, envs, jobs=jobs, out=out, **settings)
+    tuning = sweep.tune(agent, values, envs, jobs=jobs, cluster=cluster, out=out, **settings)
     print(f"Chosen: {printable(tuning.best)}\nOn worlds that played no part in the choice:\n")
     present(tuning.held_out, out / REPORT)

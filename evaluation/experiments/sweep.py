@@ -50,9 +50,8 @@ def tune(
     horizon: int | None = None,
     seed: int = 0,
     delay: int = 0,
-    jobs: int | None = None,
     out: str | PathLike[str] | None = None,
-    progress: bool | None = None,
+    **options: Any,
 ) -> Tuning:
     """Try every combination in `grid`, such as `{"discount": [0.99, 0.999]}`.
 
@@ -70,7 +69,7 @@ def tune(
     def stage(plan: Plan, name: str) -> Results:
         if folder:
             folders.claim(folder, *STAGES)
-        results = execute_stage(plan, folder and folder / name, jobs=jobs, progress=progress)
+        results = execute_stage(plan, folder and folder / name, **options)
         if results.runs.empty:
             raise ValueError(f"every setting failed: {results.failures[0]['error']}")
         return results

@@ -5,9 +5,20 @@ Importing an agent's class here is what registers its name.
 """
 
 from agents.arms.base import ArmAgent as ArmAgent
+from agents.arms.exp3s import Exp3S as Exp3S
+from agents.arms.kl_ucb import KLUCB as KLUCB
+from agents.arms.kl_ucb import SlidingWindowKLUCB as SlidingWindowKLUCB
+from agents.arms.oracle import OracleRestart as OracleRestart
+from agents.arms.restarts import GLRKLUCB as GLRKLUCB
+from agents.arms.restarts import CusumUCB as CusumUCB
+from agents.arms.restarts import GlobalGLRKLUCB as GlobalGLRKLUCB
+from agents.arms.restarts import MonitoredUCB as MonitoredUCB
+from agents.arms.thompson import DiscountedThompson as DiscountedThompson
+from agents.arms.thompson import SlidingWindowThompson as SlidingWindowThompson
 from agents.arms.thompson import Thompson as Thompson
 from agents.arms.ucb import UCB as UCB
 from agents.arms.ucb import DiscountedUCB as DiscountedUCB
+from agents.arms.ucb import SlidingWindowUCB as SlidingWindowUCB
 from agents.base import Agent as Agent
 from agents.base import UnsuitableError as UnsuitableError
 from agents.cts.sampler import GlobalCTS as GlobalCTS

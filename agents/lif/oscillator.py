@@ -10,6 +10,12 @@ class Oscillator(Struct):
 
     The window has one slot for each phase, so a late reward is credited to the right phase, and
     one that never comes leaves the previous reward of its phase in place.
+
+    A late reward tells of the slope where the centre was, not where it is. Climbing on it as the
+    thesis does would count one slope once for each reward of a batch, and overshoot without
+    bound. So each move also gives back 2 / T of the way that the centre has come since the reward
+    was earned: any number of rewards from one place move it by half an oscillation's worth. When
+    rewards are prompt the centre has come no way at all, and the rule is the thesis'.
     """
 
     low: float
@@ -28,6 +34,10 @@ class Oscillator(Struct):
     filled: int
     total: float
     """The sum of reward · cosine over the slots."""
+    travelled: float
+    """How far the centre has moved since the reward added last was earned."""
+    outdated: bool
+    """Whether that reward was too old for the window."""
 
     def __init__(
         self,
@@ -56,8 +66,10 @@ class Oscillator(Struct):
     @inlined
     def add(self, price: float, reward: float, step: int) -> None:
         phase = self.phase(step)
-        if step < self.since or step < self.steps[phase]:
+        self.outdated = step < self.since or step < self.steps[phase]
+        if self.outdated:
             return
+        self.travelled = self.price(self.amplitude, step) - price
         self.filled += self.steps[phase] < self.since
         self.total += (reward - self.rewards[phase]) * self.cosines[phase]
         self.prices[phase], self.rewards[phase], self.steps[phase] = price, reward, step
@@ -83,6 +95,10 @@ class Oscillator(Struct):
 
     @inlined
     def climb(self) -> None:
+        if self.outdated:
+            return
+        if self.travelled != 0:
+            self.centre -= 2 / self.period * self.travelled
         self.centre = self.clip(self.centre + self.learning_rate / self.period * self.total)
 
     @inlined

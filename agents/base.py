@@ -1,30 +1,33 @@
-"""What every built-in agent shares: the clock, the generator, and checked `act` and `update`."""
+"""What every built-in agent offers: checked decisions and rewards, singly or in batches."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from gymnasium import Space
 
 from agents import checks
-from agents.compiled import Floats, Struct, compiled, inlined
+from agents.algorithm import Algorithm
+from agents.ledger import MAX_DELAY as MAX_DELAY
+from agents.ledger import Decision, Ledger
 from agents.registry import REGISTRY, keywords
+from agents.rows import checked_rows
 from agents.sampling import Random
 
-MAX_DELAY = 1_000_000
-"""A decision waits for its reward until this many later ones have been made."""
+NUMBERS = frozenset({float, int, bool, np.float64, np.int64, np.bool_})
+"""Rewards of these types need only a check of their range."""
 
 
 class UnsuitableError(ValueError):
     """The agent cannot play this kind of problem."""
 
 
-class Agent(Struct):
-    """An algorithm is a state plus compiled methods: `choose`, `learn`, and perhaps `advance`.
+class Agent(Algorithm):
+    """An algorithm behind checks, with a record of the decisions that wait for their rewards.
 
-    `act` and `update` check their input and call them a step at a time; the harness calls the
-    same methods from a compiled loop. A subclass is registered by giving it a name:
+    A call that is refused changes nothing. A subclass is registered by giving it a name:
     `class Mine(ArmAgent, name="mine")`. Its parameters are keyword-only.
     """
 
@@ -36,13 +39,6 @@ class Agent(Struct):
 
     settings: dict[str, Any]
     """The parameters that the agent was built with."""
-    clock: int
-    """The number of the latest decision. Decisions count from 1."""
-    verdicts: int
-    """How often the agent has tested for a change, if it is one that announces changes."""
-    alarms: int
-    """How many of those tests announced one."""
-    rng: Random
 
     def __init_subclass__(cls, name: str | None = None) -> None:
         super().__init_subclass__()
@@ -63,7 +59,9 @@ class Agent(Struct):
         if seed is not None:
             seed = checks.integer("seed", seed, at_least=0, at_most=2**128)
         self.rng = Random(seed)
-        self._pending: dict[int, Any] = {}
+        self._ledger = Ledger()
+        # The latest decision's action, which a prompt reward settles without the ledger.
+        self._unfiled: Any = None
 
     @classmethod
     def parameters(cls, **settings: Any) -> dict[str, Any]:
@@ -90,17 +88,72 @@ class Agent(Struct):
         """Learn from a reward. If it comes late, say which `decision` earned it."""
         action = self._checked(action)
         low, high = self.reward_bounds
-        if type(reward) is not float or not low <= reward <= high:
-            reward = checks.number("reward", as_scalar(reward), at_least=low, at_most=high)
+        if type(reward) not in NUMBERS or not low <= reward <= high:
+            reward = self._checked_reward(reward)
+        if decision is None and action == self._unfiled:
+            self._unfiled = None
+            self._learn(action, reward, self._ints[0])  # The clock, without its descriptor's cost.
+            return
         if decision is None:
-            decision = self._ints[0]
-            if self._pending.get(decision) == action:
-                del self._pending[decision]
-            else:
-                decision = self._match(action)
+            decision = self._match(action)
         else:
-            decision = self._settle(decision, action)
+            decision = self._filed().checked(decision, self._ints[0])
+            self._confirm(decision, action)
+            self._ledger.close(decision)
         self._learn(action, reward, decision)
+
+    def act_many(self, count: int) -> list[Decision]:
+        """Make the next `count` decisions, whose rewards will come later."""
+        actions = (self._checked(self.act()) for _ in range(self._checked_count(count)))
+        return [Decision(number, action) for number, action in enumerate(actions, self.clock + 1)]
+
+    def update_many(
+        self,
+        decisions: Iterable[int],
+        rewards: Iterable[float],
+        actions: Iterable[Any] | None = None,
+    ) -> None:
+        """Learn the rewards of the decisions with these numbers: all of them, or else none.
+
+        They are learnt in the order of the decisions, so the order of the rows does not matter.
+        Give the `actions` if a price was changed before it was charged, or to have arms checked.
+        """
+        ledger, clock, seen = self._filed(), self.clock, set()
+
+        def outcome(number: Any, reward: Any, action: Any = None) -> tuple[int, Any, float]:
+            number = ledger.checked(number, clock)
+            if number in seen:
+                raise ValueError(f"decision {number} is given twice")
+            seen.add(number)
+            action = ledger.actions[number] if action is None else self._checked(action)
+            self._confirm(number, action)
+            return number, action, self._checked_reward(reward)
+
+        played = {} if actions is None else {"actions": actions}
+        outcomes = checked_rows(outcome, decisions=decisions, rewards=rewards, **played)
+        for number, action, reward in sorted(outcomes):
+            self._learn(action, reward, number)
+            ledger.close(number)
+
+    def warm_start(self, actions: Iterable[Any], rewards: Iterable[float]) -> None:
+        """Learn from a history, oldest first. Each row takes one step, and a decision's number."""
+        history = checked_rows(
+            lambda action, reward: (self._checked(action), self._checked_reward(reward)),
+            actions=actions,
+            rewards=rewards,
+        )
+        self._filed()
+        self._study(history)
+
+    def pending(self) -> list[Decision]:
+        """The decisions that wait for their rewards, oldest first."""
+        return self._filed().decisions(self.clock)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the agent as JSON, atomically. `agents.load(path)` carries on from here."""
+        from agents import storage
+
+        storage.save(self, path)
 
     def belief(self) -> dict[str, Any]:
         """What the agent thinks now, as plain numbers and lists. Looking changes nothing."""
@@ -110,43 +163,6 @@ class Agent(Struct):
         """Figures about the run so far, which the harness adds to `runs.csv`."""
         return {}
 
-    @compiled
-    def advance(self) -> None:
-        """Let one step of time pass. The clock already shows the new step."""
-
-    @compiled
-    def choose(self) -> Any:
-        """Pick an action, changing nothing that the agent has learnt."""
-        raise NotImplementedError
-
-    @compiled
-    def learn(self, action: Any, reward: float, step: int) -> None:
-        """Add the evidence of the decision made at `step`, which may lie before `clock`."""
-        raise NotImplementedError
-
-    @compiled
-    def reveal(self, changed: bool, best_action: float, means: Floats) -> None:
-        """Tell an oracle about the coming step. `means` is empty unless the world has arms."""
-
-    @compiled
-    def announce(self, changed: bool) -> bool:
-        """Count the verdict of a test for change, and pass it on."""
-        self.verdicts += 1
-        self.alarms += changed
-        return changed
-
-    @inlined
-    def decide(self) -> Any:
-        self.clock += 1
-        self.advance()
-        return self.choose()
-
-    @inlined
-    def hear(self, action: Any, reward: float) -> tuple[int, int]:
-        """Learn the latest decision's reward, and return the counts of verdicts and alarms."""
-        self.learn(action, reward, self.clock)
-        return self.verdicts, self.alarms
-
     @functools.cached_property
     def _decide(self) -> Callable[[], Any]:
         return self.bind("decide")
@@ -155,9 +171,18 @@ class Agent(Struct):
     def _learn(self) -> Callable[[Any, float, int], None]:
         return self.bind("learn", self.action_type, float, int)
 
-    def _checked(self, action: Any) -> Any:
-        """The action as the compiled methods take it, or an error."""
-        raise NotImplementedError
+    def _study(self, history: list[tuple[Any, float]]) -> None:
+        """Live through the history: decide as usual, but learn what was played instead."""
+        for step, (action, reward) in enumerate(history, self.clock + 1):
+            self._decide()
+            self._learn(action, reward, step)
+
+    def _filed(self) -> Ledger:
+        """The ledger, with the latest decision in it."""
+        if self._unfiled is not None:
+            self._ledger.open(self._ints[0], self._unfiled)
+            self._unfiled = None
+        return self._ledger
 
     def _read(self, truth: Mapping[str, Any] | None) -> None:
         if truth is None:
@@ -165,27 +190,24 @@ class Agent(Struct):
         means = np.array(truth.get("means", ()), dtype=float).ravel()
         self.reveal(bool(truth["changed"]), float(truth.get("best_action", np.nan)), means)
 
-    def _record(self, action: Any) -> None:
-        decision = self._ints[0]  # The clock, without the cost of its descriptor.
-        self._pending[decision] = action
-        if decision > MAX_DELAY:
-            self._pending.pop(decision - MAX_DELAY, None)
+    def _checked(self, action: Any) -> Any:
+        """The action as the compiled methods take it, or an error."""
+        raise NotImplementedError
+
+    def _checked_reward(self, reward: Any) -> float:
+        low, high = self.reward_bounds
+        if type(reward) in NUMBERS and low <= reward <= high:
+            return float(reward)
+        return checks.number("reward", as_scalar(reward), at_least=low, at_most=high)
+
+    def _checked_count(self, count: Any) -> int:
+        return checks.integer("count", count, at_least=0, at_most=MAX_DELAY)
 
     def _match(self, action: Any) -> int:
-        """The step for a reward that is not the latest decision's and has no number."""
+        """The step for a reward that has no number. Closes its decision, if that can be told."""
+        if self._ledger.actions.get(self.clock) == action:
+            self._ledger.close(self.clock)
         return self.clock
-
-    def _settle(self, decision: int, action: Any) -> int:
-        decision = checks.integer("decision", decision)
-        if decision > self.clock:
-            raise ValueError(f"decision {decision} has not been made; the latest is {self.clock}")
-        if decision not in self._pending:
-            if self.clock - decision >= MAX_DELAY:
-                raise ValueError(f"decision {decision} expired after {MAX_DELAY:,} later decisions")
-            raise ValueError(f"decision {decision} already has its reward")
-        self._confirm(decision, action)
-        del self._pending[decision]
-        return decision
 
     def _confirm(self, decision: int, action: Any) -> None:
         """Refuse an action that cannot belong to this pending decision."""

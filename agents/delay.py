@@ -1,5 +1,6 @@
 """Hold rewards back, to measure how an agent copes when they come late."""
 
+import copy
 from collections import deque
 from typing import Any
 
@@ -21,7 +22,7 @@ class Delayed:
 
     def __init__(self, agent: Any, steps: int) -> None:
         self.inner, self.delay = agent, steps
-        self._waiting: deque[tuple[Any, float, dict[str, int]]] = deque()
+        self._waiting: deque[tuple[Any, ...]] = deque()
 
     def __getattr__(self, name: str) -> Any:
         if name == "inner":
@@ -29,11 +30,15 @@ class Delayed:
         return getattr(self.inner, name)
 
     def update(self, action: Any, reward: float) -> None:
-        credit = {"decision": self.inner.clock} if isinstance(self.inner, Agent) else {}
-        self._waiting.append((action, reward, credit))
+        self._hold(copy.copy(action), reward)
+
+    def save(self, path: Any) -> None:
+        raise TypeError("the rewards that are held back cannot be saved; save `inner` without them")
+
+    def _hold(self, *outcome: Any) -> None:
+        self._waiting.append(outcome)
         if len(self._waiting) > self.delay:
-            action, reward, credit = self._waiting.popleft()
-            self.inner.update(action, reward, **credit)
+            self.inner.update(*self._waiting.popleft())
 
 
 class CompiledDelayed(Delayed, Struct):
@@ -47,6 +52,16 @@ class CompiledDelayed(Delayed, Struct):
         super().__init__(agent, steps)
         self.actions = np.zeros(steps + 1, agent.action_type)
         self.rewards = np.zeros(steps + 1)
+
+    def update(self, action: Any, reward: float) -> None:
+        """Refuse a bad outcome now, rather than when it falls due."""
+        agent = self.inner
+        action, reward = agent._checked(action), agent._checked_reward(reward)
+        decision = agent._filed().checked(agent.clock, agent.clock)
+        if self._waiting and self._waiting[-1][2] == decision:
+            raise ValueError(f"decision {decision} already has its reward")
+        agent._confirm(decision, action)
+        self._hold(action, reward, decision)
 
     @compiled
     def reveal(self, changed: bool, best_action: float, means: Floats) -> None:

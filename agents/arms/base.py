@@ -1,16 +1,22 @@
 """The base of agents that choose among arms."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import Space, spaces
 
-from agents import checks
+from agents import checks, state
+from agents.arms.propensity import DRAWS, Rehearsal
+from agents.arms.roster import Roster
 from agents.base import Agent, UnsuitableError, as_scalar
 from agents.compiled import Bools, Floats, compiled
+from agents.ledger import Decision
 
 MAX_ARMS = 100_000
+
+Belief = Callable[[Any], dict[str, Any]]
 
 
 class ArmAgent(Agent):
@@ -26,6 +32,11 @@ class ArmAgent(Agent):
     available: Bools
     scores: Floats
 
+    def __init_subclass__(cls, name: str | None = None) -> None:
+        super().__init_subclass__(name)
+        if "belief" in vars(cls):
+            cls.belief = among_active_arms(cls.belief)  # type: ignore[method-assign, assignment]
+
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
         if not isinstance(action_space, spaces.Discrete) or action_space.start != 0:
             raise UnsuitableError(
@@ -36,18 +47,88 @@ class ArmAgent(Agent):
         self.n_arms = checks.integer("the number of arms", int(action_space.n), at_most=MAX_ARMS)
         self.available = np.ones(self.n_arms, dtype=bool)
         self.scores = np.zeros(self.n_arms)
+        self._roster = Roster([None] * self.n_arms)
         self._masked = False
 
     def act(
         self, observation: Any = None, mask: Any = None, truth: Mapping[str, Any] | None = None
     ) -> int:
-        if mask is not None or self._masked:
-            self._offer(mask)
-        if self.oracle:
-            self._read(truth)
-        arm: int = self._decide()
-        self._record(arm)
+        if mask is not None or self._masked or self.oracle:
+            offered = self._roster.offered(mask)
+            if self.oracle:
+                self._read(truth)
+            self.available[:], self._masked = offered, mask is not None
+        if self._unfiled is not None:
+            self._filed()
+        arm = self._unfiled = self._decide()
         return arm
+
+    def act_many(self, count: int, mask: Any = None, draws: int | None = DRAWS) -> list[Decision]:
+        """Make the next `count` decisions, each with the probability that its arm had.
+
+        Args:
+            mask: Which arms are available for these decisions.
+            draws: How many trial choices a probability rests on. None leaves it out.
+        """
+        count, decisions = self._checked_count(count), []
+        rehearsal = None if draws is None else Rehearsal(self, draws)
+        for number in range(self.clock + 1, self.clock + 1 + count):
+            arm, probability = self.act(mask=mask), None
+            if rehearsal:
+                probability = self._ledger.probabilities[number] = rehearsal.probability_of(arm)
+            decisions.append(Decision(number, arm, probability))
+        self._filed()
+        return decisions
+
+    def probabilities(
+        self, mask: Any = None, draws: int = DRAWS, truth: Mapping[str, Any] | None = None
+    ) -> Floats:
+        """Each arm's chance at the next decision, from `draws` trials. Looking changes nothing."""
+        rehearsal = Rehearsal(self, draws)
+        rehearsal.twin.act(mask=mask, truth=truth)
+        return rehearsal.counts() / rehearsal.draws
+
+    @property
+    def arm_names(self) -> tuple[str | None, ...]:
+        return self._roster.names
+
+    @property
+    def retired_arms(self) -> list[int]:
+        return self._roster.retired
+
+    def arm_number(self, arm: int | str) -> int:
+        return self._checked(arm)
+
+    def name_arms(self, names: Iterable[str | None]) -> None:
+        """Name the arms, in order. Wherever an arm is passed in, its name will then do."""
+        names = [names] if isinstance(names, str) else list(names)
+        if len(names) != self.n_arms:
+            raise ValueError(f"{self.n_arms} arms need {self.n_arms} names, not {len(names)}")
+        self._enrol(Roster(names, self.retired_arms))
+
+    def add_arm(self, name: str | None = None) -> int:
+        """Add an arm that nothing is known about yet, and return its number."""
+        if name in self._roster.numbers and not self._roster.active[self._roster.numbers[name]]:
+            raise ValueError(f"arm {name!r} is retired: restore it, or choose another name")
+        roster, arm = Roster([*self.arm_names, name], self.retired_arms), self.n_arms
+        as_built, larger = (
+            type(self)(spaces.Discrete(n), seed=0, **self.settings) for n in (arm, arm + 1)
+        )
+        state.grow(self, as_built, larger)
+        self.action_space = larger.action_space
+        self._enrol(roster)
+        return arm
+
+    def retire_arm(self, arm: int | str) -> None:
+        """Never choose this arm again. It keeps its number, and late rewards are still taken."""
+        retired = {*self.retired_arms, self._checked(arm)}
+        if len(retired) == self.n_arms:
+            raise ValueError(f"arm {arm!r} cannot be retired: it is the last one in use")
+        self._enrol(Roster(self.arm_names, retired))
+
+    def restore_arm(self, arm: int | str) -> None:
+        """Put a retired arm back in use, with whatever the agent still remembers of it."""
+        self._enrol(Roster(self.arm_names, {*self.retired_arms} - {self._checked(arm)}))
 
     @compiled
     def best_arm(self) -> int:
@@ -65,25 +146,32 @@ class ArmAgent(Agent):
                     best = arm
         return best
 
-    def _offer(self, mask: Any) -> None:
-        if mask is not None:
-            mask = np.asarray(mask)
-            if mask.shape != self.available.shape:
-                raise ValueError(f"mask needs one entry for each of {self.n_arms} arms: {mask}")
-            if mask.dtype != bool and not ((mask == 0) | (mask == 1)).all():
-                raise ValueError(f"mask must hold True or False (or 1 or 0) for each arm: {mask}")
-            if not mask.any():
-                raise ValueError("mask leaves no arm available")
-        self.available[:] = True if mask is None else mask
-        self._masked = mask is not None
+    def _enrol(self, roster: Roster) -> None:
+        self._roster, self._masked = roster, False
+        self.available[:] = roster.active
 
     def _checked(self, action: Any) -> int:
-        if type(action) is int and 0 <= action < len(vars(self)["scores"]):
+        if type(action) is int and 0 <= action < len(self._roster.names):
             return action
+        if isinstance(action, str):
+            return self._roster.number(action)
         return checks.integer("arm", as_scalar(action), at_least=0, at_most=self.n_arms - 1)
 
     def _confirm(self, decision: int, action: Any) -> None:
-        if self._pending[decision] != action:
-            raise ValueError(
-                f"decision {decision} chose arm {self._pending[decision]}, not {action}"
-            )
+        chosen, label = self._ledger.actions[decision], self._roster.label
+        if chosen != action:
+            raise ValueError(f"decision {decision} chose arm {label(chosen)}, not {label(action)}")
+
+
+def among_active_arms(belief: Belief) -> Belief:
+    """Keep an algorithm, which knows nothing of retirement, from calling a retired arm the best."""
+
+    @functools.wraps(belief)
+    def corrected(agent: ArmAgent) -> dict[str, Any]:
+        view, active = belief(agent), agent._roster.active
+        if view.get("best_action") is not None and not active[int(view["best_action"])]:
+            merits = view["means"] if "means" in view else Rehearsal(agent, DRAWS).counts()
+            view["best_action"] = int(np.where(active, merits, -np.inf).argmax())
+        return view
+
+    return corrected

@@ -1,6 +1,5 @@
 """The base of agents that set a price."""
 
-import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +9,6 @@ from gymnasium import Space, spaces
 from agents import checks
 from agents.base import Agent, UnsuitableError, as_scalar
 from agents.compiled import Floats, compiled
-
-MATCH_DEPTH = 256
-"""A reward without a decision's number is matched by price among this many open decisions."""
 
 
 class PriceAgent(Agent):
@@ -36,7 +32,7 @@ class PriceAgent(Agent):
             )
         super().__init__(action_space, seed)
         self.low, self.high = self._range = action_space.low.item(), action_space.high.item()
-        self._dtype = action_space.dtype
+        self._blank = np.zeros(1, action_space.dtype)
 
     def act(
         self, observation: Any = None, mask: Any = None, truth: Mapping[str, Any] | None = None
@@ -45,8 +41,11 @@ class PriceAgent(Agent):
             raise TypeError("a mask is for arms; this agent sets a price")
         if self.oracle:
             self._read(truth)
-        action: Floats = np.array((self._decide(),), self._dtype)
-        self._record(action.item())
+        if self._unfiled is not None:
+            self._filed()
+        action = self._blank.copy()
+        action[0] = self._decide()
+        self._unfiled = action.item()
         return action
 
     @compiled
@@ -67,9 +66,10 @@ class PriceAgent(Agent):
         return checks.number("price", as_scalar(price), at_least=low, at_most=high)
 
     def _match(self, action: Any) -> int:
-        """The oldest open decision with this price; failing that, the latest, whose price the
-        caller has changed (by rounding it, say)."""
-        recent = itertools.islice(reversed(self._pending), MATCH_DEPTH)
-        decision = min((d for d in recent if self._pending[d] == action), default=self.clock)
-        self._pending.pop(decision, None)
+        """The latest decision if it has this price, or else the oldest open one that has. Failing
+        both, the latest, whose price the caller has changed (by rounding it, say)."""
+        ledger, decision = self._filed(), self.clock
+        if ledger.actions.get(decision) != action:
+            decision = ledger.oldest_with(action, default=decision)
+        ledger.close(decision)
         return decision

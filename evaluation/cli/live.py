@@ -1,0 +1,197 @@
+"""`driftbandits live`: an agent in a file, driven from the shell.
+
+A command that changes the file holds its lock, and replaces it whole before it prints anything.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from evaluation.text import printable
+
+if TYPE_CHECKING:
+    from agents.arms.base import ArmAgent
+
+app = Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Keep an agent in a file: ask it for decisions, and feed it their rewards.",
+)
+
+State = Annotated[Path, Argument(help="The agent's file.")]
+Arm = Annotated[str, Argument(help="The arm's name.")]
+Reward = Annotated[str, Option(metavar="COLUMN", help="The column that holds the rewards.")]
+Decimal = Annotated[
+    str | None, Option(metavar="MARK", help="The decimal mark, if the numbers do not show it.")
+]
+SkipEmpty = Annotated[bool, Option("--skip-empty", help="Pass over rows that have no reward.")]
+
+
+@app.command()
+def new(
+    state: State,
+    prices: Annotated[
+        tuple[float, float] | None, Option(metavar="LOW HIGH", help="The range of prices.")
+    ] = None,
+    arm: Annotated[list[str] | None, Option(help="An arm's name. Repeat it for each.")] = None,
+    agent: Annotated[
+        str | None,
+        Option(help="As in 'ucb(exploration=1)'. [default: peak-tracker or arm-tracker]"),
+    ] = None,
+    seed: Annotated[int | None, Option(help="Fixes the agent's random numbers.")] = None,
+    history: Annotated[
+        Path | None, Option(help="A CSV file of past prices or arms and rewards, oldest first.")
+    ] = None,
+    reward: Reward = "reward",
+    decimal: Decimal = None,
+    skip_empty: SkipEmpty = False,
+) -> None:
+    """Create an agent's file, for a range of prices or for named arms."""
+    import numpy as np
+    from gymnasium import spaces
+
+    from agents import checks, registry, storage
+    from evaluation.outcomes import Sheet
+
+    if prices and not arm:
+        low = checks.number("the lowest price", prices[0])
+        high = checks.number("the highest price", prices[1], above=low)
+        made = registry.make(agent or "peak-tracker", spaces.Box(low, high, (1,), np.float64), seed)
+    elif arm and not prices:
+        made = registry.make(agent or "arm-tracker", spaces.Discrete(len(arm)), seed)
+        made.name_arms(arm)
+    else:
+        raise ValueError("give either --prices LOW HIGH, or --arm NAME for each arm")
+    if made.oracle:
+        raise ValueError(f"{made.name} is an oracle: it needs the truth, so it cannot run live")
+    rows = Sheet(history, reward, decimal, skip_empty).warm_start(made) if history else 0
+    state.parent.stat()  # The lock would create a misspelt folder.
+    with storage.locked(state):
+        if os.path.lexists(state):
+            raise FileExistsError(f"{state} already exists; choose another name, or delete it")
+        made.save(state)
+    say(f"Created {state} with {made.name}" + (f" and {rows:,} past rewards." if history else "."))
+
+
+@app.command()
+def decide(
+    state: State,
+    count: Annotated[int, Option(help="How many decisions to make.")] = 1,
+    without: Annotated[
+        list[str] | None, Option(help="An arm that is not available this time. Repeat it for more.")
+    ] = None,
+    draws: Annotated[
+        int, Option(help="Trial choices behind each arm's probability; 0 leaves it out.")
+    ] = 1000,
+) -> None:
+    """Make the next decisions and print them as CSV. `pending` prints them again."""
+    from agents import ArmAgent, storage
+    from evaluation.outcomes import write_decisions
+
+    with storage.editing(state) as agent:
+        options: dict[str, Any] = {"draws": draws or None} if isinstance(agent, ArmAgent) else {}
+        if without:
+            missing = {number_of(agent, arm) for arm in without}
+            options["mask"] = [arm not in missing for arm in range(agent.n_arms)]
+        decisions = agent.act_many(count, **options)
+    write_decisions(agent, decisions, sys.stdout)
+
+
+@app.command()
+def feed(
+    state: State,
+    outcomes: Annotated[Path, Argument(help="A CSV file with the columns decision and reward.")],
+    reward: Reward = "reward",
+    decimal: Decimal = None,
+    skip_empty: SkipEmpty = False,
+) -> None:
+    """Learn from a file of outcomes: from every row or, if one is bad, from none.
+
+    A column `price` says what was really charged. A column `arm` is checked against the decisions.
+    """
+    from agents import storage
+    from evaluation.outcomes import Sheet
+
+    with storage.editing(state) as agent:
+        rows = Sheet(outcomes, reward, decimal, skip_empty).feed(agent)
+    say(f"Rewards learnt: {rows:,}. Decisions still pending: {len(agent.pending()):,}.")
+
+
+@app.command()
+def pending(state: State) -> None:
+    """Print the decisions that wait for their rewards, as `decide` printed them."""
+    from agents import storage
+    from evaluation.outcomes import write_decisions
+
+    agent = storage.load(state)
+    write_decisions(agent, agent.pending(), sys.stdout)
+
+
+@app.command()
+def belief(state: State) -> None:
+    """Print what the agent thinks now, as JSON."""
+    from agents import ArmAgent, storage
+    from evaluation.outcomes import labels
+
+    agent = storage.load(state)
+    view = {"agent": agent.name, "decisions": agent.clock, "pending": len(agent.pending())}
+    view |= agent.belief()
+    if isinstance(agent, ArmAgent):
+        arms = labels(agent)
+        view |= {"arms": arms, "retired": [arms[arm] for arm in agent.retired_arms]}
+        if view.get("best_action") is not None:
+            view["best_action"] = arms[int(view["best_action"])]
+    lines = (f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in view.items())
+    print("{", ",\n".join(lines), "}", sep="\n")
+
+
+@app.command()
+def add_arm(state: State, arm: Arm) -> None:
+    """Add an arm that nothing is known about yet."""
+    from agents import storage
+
+    with storage.editing(state) as agent:
+        with_arms(agent).add_arm(arm)
+    say(f"Added {arm}.")
+
+
+@app.command()
+def retire_arm(state: State, arm: Arm) -> None:
+    """Stop choosing an arm. Rewards that it has yet to get are still taken."""
+    from agents import storage
+
+    with storage.editing(state) as agent:
+        with_arms(agent).retire_arm(number_of(agent, arm))
+    say(f"Retired {arm}.")
+
+
+@app.command()
+def restore_arm(state: State, arm: Arm) -> None:
+    """Put a retired arm back in use."""
+    from agents import storage
+
+    with storage.editing(state) as agent:
+        with_arms(agent).restore_arm(number_of(agent, arm))
+    say(f"Restored {arm}.")
+
+
+def with_arms(agent: Any) -> "ArmAgent":
+    from agents import ArmAgent
+
+    if not isinstance(agent, ArmAgent):
+        raise TypeError(f"this {agent.name} agent sets a price, so it has no arms")
+    return agent
+
+
+def number_of(agent: Any, label: str) -> int:
+    from evaluation.outcomes import arm_finder
+
+    return with_arms(agent).arm_number(arm_finder(agent)(label))
+
+
+def say(message: str) -> None:
+    print(printable(message))

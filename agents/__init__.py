@@ -28,6 +28,7 @@ from agents.cts.sampler import NPPerArmCTS as NPPerArmCTS
 from agents.cts.sampler import PerArmCTS as PerArmCTS
 from agents.cts.sampler import PerArmCTS2 as PerArmCTS2
 from agents.delay import delayed as delayed
+from agents.ledger import Decision as Decision
 from agents.lif.plain import LiF1 as LiF1
 from agents.lif.plain import LiF2 as LiF2
 from agents.lif.stabilized import LiFTD1Perfect as LiFTD1Perfect
@@ -42,4 +43,7 @@ from agents.prices.quadratic import EpsilonFirst as EpsilonFirst
 from agents.prices.quadratic import QuadraticThompson as QuadraticThompson
 from agents.registry import make as make
 from agents.registry import names as names
+from agents.rows import RowError as RowError
+from agents.storage import editing as editing
+from agents.storage import load as load
 from agents.uniform import RandomAgent as RandomAgent

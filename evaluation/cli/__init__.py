@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evaluation.cli import listing, run, tune
+from evaluation.cli import listing, live, run, tune
 from evaluation.text import printable
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command("run")(run.run)
 app.command("report")(run.report)
 app.command("tune")(tune.tune)
 app.command("list")(listing.list_names)
+app.add_typer(live.app, name="live")
 
 
 def show_version(asked: bool) -> None:

@@ -155,7 +155,7 @@ class GLRKLUCB(Restarting, name="glr-kl-ucb"):
     of the splits; this tests every step and split, in bounded time and memory (see `GLR`).
 
     Args:
-        false_alarm: δ, the test's level. By default 1 / sqrt(T).
+        false_alarm: δ, the test's level. The paper's 1 / sqrt(T) is slower to see changes.
         exploration: α, the share of steps that go round the arms. By default
             0.05 sqrt(K Υ ln T / T): the paper's formula, scaled down as in SMPyBandits.
         horizon, n_changes: As for `CusumUCB`.
@@ -168,7 +168,7 @@ class GLRKLUCB(Restarting, name="glr-kl-ucb"):
         action_space: Space[Any],
         seed: int | None = None,
         *,
-        false_alarm: float | None = None,
+        false_alarm: float = 0.3,
         exploration: float | None = None,
         horizon: int = 10_000,
         n_changes: float | None = None,
@@ -177,8 +177,8 @@ class GLRKLUCB(Restarting, name="glr-kl-ucb"):
         horizon, n_changes = expected_changes(horizon, n_changes)
         in_theory = math.sqrt(self.n_arms * n_changes * math.log(horizon) / horizon)
         self.explore(exploration, 0.05 * in_theory)
-        level = horizon**-0.5 if false_alarm is None else false_alarm
-        self.detector = GLR(self.n_arms, checks.number("false_alarm", level, above=0, at_most=1))
+        false_alarm = checks.number("false_alarm", false_alarm, above=0, at_most=0.5)
+        self.detector = GLR(self.n_arms, false_alarm)
 
     @inlined
     def elapsed(self, arm: int, all_pulls: float) -> float:

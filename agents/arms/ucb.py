@@ -53,6 +53,7 @@ class DiscountedUCB(Discounted, UCB, name="discounted-ucb"):
     Args:
         discount: The memory is about 1 / (1 - discount) steps.
         exploration: As for `UCB`.
+        per_arm: Fade an arm only when it is pulled. An arm that is not then forgets nothing.
     """
 
     def __init__(
@@ -62,9 +63,11 @@ class DiscountedUCB(Discounted, UCB, name="discounted-ucb"):
         *,
         discount: float = 0.999,
         exploration: float = 0.05,
+        per_arm: bool = False,
     ) -> None:
         super().__init__(action_space, seed, exploration=exploration)
         self.discount = checks.number("discount", discount, above=0, at_most=1)
+        self.per_arm = checks.flag("per_arm", per_arm)
 
 
 class SlidingWindowUCB(Windowed, UCB, name="sw-ucb"):

@@ -56,6 +56,17 @@ class ParabolaFit(Struct):
         self.yy *= weight
 
     @compiled
+    def fade_slope(self, weight: float) -> None:
+        """Fade what is known of the slope alone, leaving the fit and the residual as they are."""
+        lost = (1 - weight) / self.uu
+        self.qq -= lost * self.uq * self.uq
+        self.qy -= lost * self.uq * self.uy
+        self.yy -= lost * self.uy * self.uy
+        self.uu *= weight
+        self.uq *= weight
+        self.uy *= weight
+
+    @compiled
     def determinant(self) -> float:
         return self.uu * self.qq - self.uq * self.uq
 
@@ -78,11 +89,15 @@ class ParabolaFit(Struct):
         return self.mean_y + slope * (u - self.mean_u) + bend * (u * u - self.mean_q)
 
     @compiled
+    def residual(self) -> float:
+        """The sum of the squared residuals."""
+        slope, bend = self.coefficients()
+        return max(self.yy - slope * self.uy - bend * self.qy, 0.0)
+
+    @compiled
     def noise(self) -> float:
         """The standard deviation of the residuals."""
-        slope, bend = self.coefficients()
-        residual = self.yy - slope * self.uy - bend * self.qy
-        return math.sqrt(max(residual, 0.0) / max(self.count - 3, 1.0))
+        return math.sqrt(self.residual() / max(self.count - 3, 1.0))
 
 
 @jit

@@ -1,6 +1,7 @@
 """A live agent's CSV files: decisions go out, and outcomes and histories come in."""
 
 import csv
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from bandit_envs.files.table import Table
 from evaluation.text import as_cell, from_cell
 
 DECISION = ("decision", "decision number", "decision id")
+TIME = ("timestamp", "datetime", "date", "time")
 
 
 def write_decisions(agent: Agent, decisions: Iterable[Decision], out: TextIO) -> None:
@@ -43,16 +45,20 @@ def arm_finder(agent: ArmAgent) -> Callable[[str], int | str]:
     exact = {label: arm for arm, label in enumerate(labels(agent))}
     folded: dict[str, list[int]] = {}
     for label, arm in exact.items():
-        folded.setdefault(label.casefold(), []).append(arm)
+        folded.setdefault(fold(label), []).append(arm)
 
     def find(text: str) -> int | str:
         for label in (from_cell(text), text):
             if label in exact:
                 return exact[label]
-        similar = folded.get(from_cell(text).casefold(), [])
+        similar = folded.get(fold(from_cell(text)), [])
         return similar[0] if len(similar) == 1 else text
 
     return find
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 @dataclass(frozen=True)
@@ -63,44 +69,67 @@ class Sheet:
     reward: str = "reward"
     decimal: str | None = None
     skip_empty: bool = False
+    day_first: bool | None = None
 
     def feed(self, agent: Agent) -> int:
         """Credit each reward to its decision. Returns how many there were."""
-        return self.apply(agent, numbered=True)
+        table = self.table(agent)
+        columns = self.read(
+            table,
+            decisions=table.require(*DECISION),
+            rewards=table.require(self.reward),
+            actions=table.find(*played(agent)),
+        )
+        return self.apply(agent, agent.update_many, columns)
 
     def warm_start(self, agent: Agent) -> int:
-        """Take the rows as the agent's past, oldest first. Returns how many there were."""
-        return self.apply(agent, numbered=False)
+        """Take the rows as the agent's past: by their dates if they have any, or else as they come.
+        Returns how many there were."""
+        table = self.table(agent)
+        columns = self.read(
+            table,
+            actions=table.require(*played(agent)),
+            rewards=table.require(self.reward),
+            times=table.find(*TIME),
+        )
+        if times := columns.pop("times", None):
+            order = oldest_first(times.times(self.day_first))
+            columns = {name: column.only(order) for name, column in columns.items()}
+        return self.apply(agent, agent.warm_start, columns)
 
-    def apply(self, agent: Agent, numbered: bool) -> int:
-        columns = self.columns(agent, numbered)
-        cells: dict[str, list[Any]] = {}
-        numeric = dict(columns)
-        if isinstance(agent, ArmAgent) and "actions" in columns:
-            cells["actions"] = list(map(arm_finder(agent), numeric.pop("actions")))
-        values = numbers(list(numeric.values()), self.decimal)
-        cells |= dict(zip(numeric, values.T.tolist(), strict=True))
-        try:
-            if numbered:
-                agent.update_many(**cells)
-            else:
-                agent.warm_start(**cells)
-        except RowError as error:
-            rewards = columns["rewards"]
-            raise rewards.source.error(rewards.lines[error.index], error.cause) from None
-        return len(values)
+    def table(self, agent: Agent) -> Table:
+        return Table(self.path, [*DECISION, *played(agent), self.reward])
 
-    def columns(self, agent: Agent, numbered: bool) -> dict[str, Column]:
-        """By the name of the argument that each is for, less the rows that are to be skipped."""
-        played = ("arm" if isinstance(agent, ArmAgent) else "price", "action")
-        table = Table(self.path, [*DECISION, *played, self.reward])
-        places = {"decisions": table.require(*DECISION)} if numbered else {}
-        places["rewards"] = table.require(self.reward)
-        if (place := table.find(*played) if numbered else table.require(*played)) is not None:
-            places["actions"] = place
-        columns = dict(zip(places, table.read(*places.values()), strict=True))
+    def read(self, table: Table, **places: int | None) -> dict[str, Column]:
+        """The columns that are there, less the rows that are to be skipped."""
+        found = {name: place for name, place in places.items() if place is not None}
+        columns = dict(zip(found, table.read(*found.values()), strict=True))
         known = np.logical_not(columns["rewards"].gaps())
         if not self.skip_empty:
             advice = "is no reward: write 0 if it earned nothing, or else use --skip-empty"
             columns["rewards"].check(known, advice)
         return {name: column.only(known) for name, column in columns.items()}
+
+    def apply(self, agent: Agent, method: Callable[..., None], columns: dict[str, Column]) -> int:
+        """Pass each column as the argument of its name, and blame a refused row on its line."""
+        cells: dict[str, list[Any]] = {}
+        if isinstance(agent, ArmAgent) and "actions" in columns:
+            cells["actions"] = list(map(arm_finder(agent), columns["actions"]))
+        numeric = {name: column for name, column in columns.items() if name not in cells}
+        values = numbers(list(numeric.values()), self.decimal)
+        try:
+            method(**cells, **dict(zip(numeric, values.T.tolist(), strict=True)))
+        except RowError as error:
+            rewards = columns["rewards"]
+            raise rewards.source.error(rewards.lines[error.index], error.cause) from None
+        return len(values)
+
+
+def played(agent: Agent) -> tuple[str, str]:
+    return "arm" if isinstance(agent, ArmAgent) else "price", "action"
+
+
+def oldest_first(times: np.ndarray) -> np.ndarray:
+    """The order of the rows. In a file that runs backwards, so do the rows of one date."""
+    rows = np.arange(len(times))[:: -1 if times[0] > times[-1] else 1]
+    return rows[np.argsort(times[rows], kind="stable")]

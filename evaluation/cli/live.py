@@ -44,13 +44,20 @@ def new(
     ] = None,
     seed: Annotated[int | None, Option(help="Fixes the agent's random numbers.")] = None,
     history: Annotated[
-        Path | None, Option(help="A CSV file of past prices or arms and rewards, oldest first.")
+        Path | None, Option(help="A CSV file of past prices or arms and their rewards.")
     ] = None,
     reward: Reward = "reward",
     decimal: Decimal = None,
     skip_empty: SkipEmpty = False,
+    day_first: Annotated[
+        bool | None,
+        Option("--day-first/--month-first", help="How to read 01/02/2026, if no date shows it."),
+    ] = None,
 ) -> None:
-    """Create an agent's file, for a range of prices or for named arms."""
+    """Create an agent's file, for a range of prices or for named arms.
+
+    A history is put in order by its column `date` or `time`. Without one, the oldest row is first.
+    """
     import numpy as np
     from gymnasium import spaces
 
@@ -68,7 +75,7 @@ def new(
         raise ValueError("give either --prices LOW HIGH, or --arm NAME for each arm")
     if made.oracle:
         raise ValueError(f"{made.name} is an oracle: it needs the truth, so it cannot run live")
-    rows = Sheet(history, reward, decimal, skip_empty).warm_start(made) if history else 0
+    rows = Sheet(history, reward, decimal, skip_empty, day_first).warm_start(made) if history else 0
     state.parent.stat()  # The lock would create a misspelt folder.
     with storage.locked(state):
         if os.path.lexists(state):

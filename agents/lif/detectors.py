@@ -1,9 +1,9 @@
 """Top detectors: they tell LiF when its centre has reached the peak."""
 
-import numpy as np
+from typing import Any
 
 from agents import checks
-from agents.compiled import Ints, Struct, compiled, inlined
+from agents.compiled import Struct, compiled, inlined
 from agents.lif.oscillator import Oscillator
 
 
@@ -27,12 +27,21 @@ class TopDetector(Struct):
         raise NotImplementedError
 
     @inlined
-    def at_top(self, oscillator: Oscillator) -> bool:
+    def in_a_row(self, oscillator: Oscillator) -> bool:
         self.streak = self.streak + 1 if self.looks_like_top(oscillator) else 0
         if self.streak < self.row:
             return False
         self.streak = 0
         return True
+
+    @inlined
+    def at_top(self, oscillator: Oscillator) -> bool:
+        return self.in_a_row(oscillator)
+
+    @inlined
+    def measuring(self) -> bool:
+        """Whether LiF must keep its centre where it is for now."""
+        return False
 
 
 class TD1(TopDetector):
@@ -41,27 +50,29 @@ class TD1(TopDetector):
     The middle is the phases whose cosine is nearest zero; they count for neither side.
     """
 
-    sides: Ints
-    """For each phase: -1 on the left, 0 in the middle, 1 on the right."""
-
     def __init__(self, oscillator: Oscillator, *, row: int = 20) -> None:
         super().__init__(oscillator, row)
-        distances = np.abs(oscillator.cosines)
-        self.sides = np.sign(oscillator.cosines).astype(int) * (distances > distances.min() + 1e-9)
+
+    @inlined
+    def side(self, phase: int, period: int) -> int:
+        """-1 on the left, 0 in the middle, 1 on the right. In integers: cos(π/2) is not 0.0."""
+        quarter_steps = period - 4 * min(phase, period - phase)
+        return int(quarter_steps > 2) - int(quarter_steps < -2)
 
     @inlined
     def looks_like_top(self, oscillator: Oscillator) -> bool:
-        sides, rewards = self.sides, oscillator.rewards
+        period, rewards = oscillator.period, oscillator.rewards
         left = middle = right = 0.0
         n_left = n_right = 0
-        for phase in range(len(sides)):
-            if sides[phase] < 0:
+        for phase in range(period):
+            side = self.side(phase, period)
+            if side < 0:
                 left, n_left = left + rewards[phase], n_left + 1
-            elif sides[phase] > 0:
+            elif side > 0:
                 right, n_right = right + rewards[phase], n_right + 1
             else:
                 middle += rewards[phase]
-        return left / n_left < middle / (len(sides) - n_left - n_right) > right / n_right
+        return left / n_left < middle / (period - n_left - n_right) > right / n_right
 
 
 class TD2(TopDetector):
@@ -78,4 +89,71 @@ class TD2(TopDetector):
         return abs(oscillator.slope()) <= self.top_slope
 
 
-DETECTORS: dict[str, type[TopDetector]] = {"td1": TD1, "td2": TD2}
+class TwoStage(TD2):
+    """Proposed in the thesis: TD2 finds the top roughly, and a longer look confirms it.
+
+    The centre stays put for the second stage. If that fails, the search goes on.
+
+    Args:
+        oscillations: How many the second stage integrates over.
+        fine_slope: The most that |y*| over all of them may be.
+    """
+
+    oscillations: int
+    fine_slope: float
+    steps_left: int
+    total: float
+
+    def __init__(
+        self,
+        oscillator: Oscillator,
+        *,
+        oscillations: int = 3,
+        fine_slope: float = 0.5,
+        **settings: Any,
+    ) -> None:
+        super().__init__(oscillator, **settings)
+        self.oscillations = checks.integer("oscillations", oscillations)
+        self.fine_slope = checks.number("fine_slope", fine_slope, at_least=0)
+
+    @inlined
+    def at_top(self, oscillator: Oscillator) -> bool:
+        if not self.measuring():
+            if self.in_a_row(oscillator):
+                self.steps_left, self.total = self.oscillations * oscillator.period, 0.0
+            return False
+        self.steps_left -= 1
+        if self.steps_left % oscillator.period == 0:
+            self.total += oscillator.slope()
+        return self.steps_left == 0 and abs(self.total) <= self.fine_slope * self.oscillations
+
+    @inlined
+    def measuring(self) -> bool:
+        return self.steps_left > 0
+
+
+class PerfectTop(TopDetector):
+    """Proposed in the thesis, an oracle: the curve is still, and the centre is near its peak.
+
+    Args:
+        tolerance: How near: 0.5, a two-hundredth of the range.
+    """
+
+    oracle = True
+
+    tolerance: float
+    drifting: bool
+    best_price: float
+
+    def __init__(self, oscillator: Oscillator, *, tolerance: float | None = None) -> None:
+        super().__init__(oscillator, row=1)
+        near = (oscillator.high - oscillator.low) / 200 if tolerance is None else tolerance
+        self.tolerance = checks.number("tolerance", near, above=0)
+
+    @compiled
+    def reveal(self, drifting: bool, best_price: float) -> None:
+        self.drifting, self.best_price = drifting, best_price
+
+    @inlined
+    def looks_like_top(self, oscillator: Oscillator) -> bool:
+        return not self.drifting and abs(oscillator.centre - self.best_price) < self.tolerance

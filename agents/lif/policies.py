@@ -1,11 +1,13 @@
 """Stabilization policies: they hold the price at the top, and tell LiF when the curve drifts."""
 
+import math
+
 import numpy as np
 
 from agents import checks
 from agents.compiled import Bools, Struct, compiled, inlined
 from agents.lif.oscillator import Oscillator
-from agents.prices.parabola import ParabolaFit
+from agents.lif.swing import SwingFit
 
 NO_VERDICT, STILL, DRIFT = range(3)
 
@@ -34,13 +36,19 @@ class StabilizationPolicy(Struct):
         return oscillator.centre
 
     @inlined
-    def judge(self, oscillator: Oscillator, price: float, reward: float, step: int) -> int:
+    def judge(
+        self, oscillator: Oscillator, price: float, reward: float, step: int, now: int
+    ) -> int:
+        """The verdict on hearing, at step `now`, the reward of `step`."""
         return NO_VERDICT
 
     @inlined
     def foresee(self) -> int:
         """The verdict on this very step, before it is played. Only an oracle has one."""
         return NO_VERDICT
+
+    def diagnostics(self) -> dict[str, float]:
+        return {}
 
 
 class Perfect(StabilizationPolicy):
@@ -62,42 +70,46 @@ class Perfect(StabilizationPolicy):
 class SP1(StabilizationPolicy):
     """Algorithm 10: drift shows as rewards that differ from what the last swing promised.
 
-    A parabola through the last oscillation gives the expected reward (its top; its value at the
-    centre if it has none) and the noise. A reward more than 1.96 standard deviations off is
-    flagged, and the curve has drifted when `percentage` of the last 10 are.
+    A parabola through the last oscillation gives the expected reward and the expected noise: the
+    standard error of a new reward about the fit, s · sqrt(1 + 3 / T). A reward more than 1.96 of
+    these off is flagged, and the curve has drifted when `percentage` of the last 10 are.
     """
 
     percentage: float
-    fit: ParabolaFit
+    fit: SwingFit
     expected: float
     noise: float
     flags: Bools
     flagged: int
+    fits: int
+    total_noise: float
 
     def __init__(self, oscillator: Oscillator, *, percentage: float = 20) -> None:
         self.percentage = checks.number("percentage", percentage, above=0, at_most=100)
-        self.fit = ParabolaFit()
+        self.fit = SwingFit()
         self.flags = np.zeros(RECENT, dtype=bool)
 
     @compiled
     def begin(self, oscillator: Oscillator, step: int) -> None:
-        fit = self.fit
-        fit.fade(0.0)
-        fit.origin, fit.scale = oscillator.centre, oscillator.amplitude
-        for phase in range(oscillator.period):
-            fit.add(oscillator.prices[phase], oscillator.rewards[phase])
-        slope, bend = fit.coefficients()
-        self.expected = fit.value(-slope / (2 * bend) if bend < 0 else 0.0)
-        self.noise = fit.noise()
+        self.fit.through(oscillator)
+        self.expected = self.fit.top()
+        self.noise = self.fit.noise() * math.sqrt(1 + 3 / oscillator.period)
+        self.fits += 1
+        self.total_noise += self.noise
         self.flags.fill(False)
         self.flagged = 0
 
     @inlined
-    def judge(self, oscillator: Oscillator, price: float, reward: float, step: int) -> int:
+    def judge(
+        self, oscillator: Oscillator, price: float, reward: float, step: int, now: int
+    ) -> int:
         flag = abs(reward - self.expected) > 1.96 * self.noise
         self.flagged += int(flag) - int(self.flags[step % RECENT])
         self.flags[step % RECENT] = flag
         return DRIFT if 100 * self.flagged >= self.percentage * RECENT else STILL
+
+    def diagnostics(self) -> dict[str, float]:
+        return {"expected_noise": self.total_noise / self.fits} if self.fits else {}
 
 
 class SP2(StabilizationPolicy):
@@ -112,6 +124,8 @@ class SP2(StabilizationPolicy):
     pause: int
     drift_slope: float
     probe_amplitude: float
+    rest: int
+    """The length of the breaks, from the step `began` on."""
     began: int
 
     def __init__(
@@ -122,20 +136,22 @@ class SP2(StabilizationPolicy):
         drift_slope: float = 0.1,
         probe_amplitude: float | None = None,
     ) -> None:
-        width = oscillator.high - oscillator.low
-        amplitude = width / 50 if probe_amplitude is None else probe_amplitude
         self.pause = checks.integer("pause", pause, at_least=0)
         self.drift_slope = checks.number("drift_slope", drift_slope, at_least=0)
-        self.probe_amplitude = checks.number("probe_amplitude", amplitude, above=0, at_most=width)
+        self.probe_amplitude = checked_amplitude("probe_amplitude", probe_amplitude, oscillator)
 
     @compiled
     def begin(self, oscillator: Oscillator, step: int) -> None:
-        self.began = step
+        self.schedule(oscillator, step, self.pause)
+
+    @compiled
+    def schedule(self, oscillator: Oscillator, step: int, rest: int) -> None:
+        self.began, self.rest = step, rest
         oscillator.restart(step)
 
     @inlined
     def probes(self, oscillator: Oscillator, step: int) -> bool:
-        return (step - self.began) % (self.pause + oscillator.period) >= self.pause
+        return (step - self.began) % (self.rest + oscillator.period) >= self.rest
 
     @inlined
     def price(self, oscillator: Oscillator, step: int) -> float:
@@ -144,14 +160,36 @@ class SP2(StabilizationPolicy):
         return oscillator.centre
 
     @inlined
-    def judge(self, oscillator: Oscillator, price: float, reward: float, step: int) -> int:
-        if not self.probes(oscillator, step):
+    def judge(
+        self, oscillator: Oscillator, price: float, reward: float, step: int, now: int
+    ) -> int:
+        if step < self.began:
             return NO_VERDICT
+        if not self.probes(oscillator, step):
+            return self.judge_break(oscillator, price, reward, step, now)
         oscillator.add(price, reward, step)
         if not oscillator.full():
             return NO_VERDICT
         oscillator.restart(oscillator.steps.max() + 1)
-        return DRIFT if abs(oscillator.slope()) >= self.drift_slope else STILL
+        if abs(oscillator.slope()) >= self.drift_slope:
+            return DRIFT
+        self.found_still(oscillator, now)
+        return STILL
+
+    @inlined
+    def judge_break(
+        self, oscillator: Oscillator, price: float, reward: float, step: int, now: int
+    ) -> int:
+        return NO_VERDICT
+
+    @inlined
+    def found_still(self, oscillator: Oscillator, now: int) -> None:
+        pass
 
 
-POLICIES: dict[str, type[StabilizationPolicy]] = {"sp1": SP1, "sp2": SP2, "perfect": Perfect}
+def checked_amplitude(name: str, amplitude: float | None, oscillator: Oscillator) -> float:
+    """By default, a fiftieth of the range."""
+    width = oscillator.high - oscillator.low
+    return checks.number(
+        name, width / 50 if amplitude is None else amplitude, above=0, at_most=width
+    )

@@ -1,17 +1,37 @@
 """LiF that stops oscillating at the top: one agent, with a detector and a policy as its parts."""
 
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from gymnasium import Space
 
 from agents import checks
 from agents.compiled import Floats, compiled, inlined
-from agents.lif.detectors import DETECTORS, TopDetector
+from agents.lif.detectors import TD1, TD2, PerfectTop, TopDetector, TwoStage
 from agents.lif.plain import LockInAgent
-from agents.lif.policies import DRIFT, NO_VERDICT, POLICIES, StabilizationPolicy
+from agents.lif.policies import DRIFT, NO_VERDICT, SP1, SP2, Perfect, StabilizationPolicy
+from agents.lif.proposed_policies import GrowingSP2, Narrow, SP1AndSP2
+from agents.lif.timing import NoiseTiming, Timing
 from agents.registry import keywords
 
-Part = TypeVar("Part")
+PARTS: dict[str, tuple[type, dict[str, type]]] = {
+    "timing": (Timing, {"fixed": Timing, "noise": NoiseTiming}),
+    "detector": (
+        TopDetector,
+        {"td1": TD1, "td2": TD2, "two-stage": TwoStage, "perfect": PerfectTop},
+    ),
+    "policy": (
+        StabilizationPolicy,
+        {
+            "sp1": SP1,
+            "sp2": SP2,
+            "perfect": Perfect,
+            "narrow": Narrow,
+            "growing": GrowingSP2,
+            "sp1+sp2": SP1AndSP2,
+        },
+    ),
+}
+"""For each kind of part: its base class, and the built-in ones by name."""
 
 
 class StabilizedLiF(LockInAgent):
@@ -21,13 +41,16 @@ class StabilizedLiF(LockInAgent):
     before it moves or detects again.
 
     Args:
-        detector: A name in `DETECTORS`, or a subclass of `TopDetector`.
-        policy: A name in `POLICIES`, or a subclass of `StabilizationPolicy`.
-        settings: The parameters of `LockInAgent` and of the two parts.
+        detector: "td1", "td2", "two-stage", "perfect", or a subclass of `TopDetector`.
+        policy: "sp1", "sp2", "perfect", "narrow", "growing", "sp1+sp2", or a subclass of
+            `StabilizationPolicy`.
+        timing: "fixed", or "noise" to set the integration time from the noise.
+        settings: The parameters of `LockInAgent` and of the parts.
     """
 
     parts: ClassVar[dict[str, str]] = {"detector": "td2", "policy": "sp2"}
 
+    timing: Timing
     detector: TopDetector
     policy: StabilizationPolicy
     holding: bool
@@ -39,24 +62,26 @@ class StabilizedLiF(LockInAgent):
             return {name: settings[name] for name in keywords(owner) if name in settings}
 
         super().__init__(action_space, seed, **share(LockInAgent))
-        detector, policy = self.part_classes(settings)
-        self.detector = detector(self.oscillator, **share(detector))
-        self.policy = policy(self.oscillator, **share(policy))
-        self.oracle = detector.oracle or policy.oracle
+        for kind, part in self.part_classes(settings).items():
+            setattr(self, kind, part(self.oscillator, **share(part)))
+        self.oracle = self.detector.oracle or self.policy.oracle
 
     @classmethod
-    def part_classes(cls, settings: dict[str, Any]) -> tuple[Any, Any]:
-        chosen = cls.parts | settings
-        return (
-            find_part("detector", chosen["detector"], DETECTORS, TopDetector),
-            find_part("policy", chosen["policy"], POLICIES, StabilizationPolicy),
-        )
+    def part_classes(cls, settings: dict[str, Any]) -> dict[str, type]:
+        chosen = {"timing": "fixed"} | cls.parts | settings
+        return {kind: find_part(kind, chosen[kind]) for kind in PARTS}
 
     @classmethod
     def parameters(cls, **settings: Any) -> dict[str, Any]:
-        detector, policy = cls.part_classes(settings)
-        of_parts = keywords(detector) | keywords(policy)
-        return super().parameters() | cls.parts | of_parts
+        known = super().parameters() | cls.parts | {"timing": "fixed"}
+        for part in cls.part_classes(settings).values():
+            known |= keywords(part)
+        return known
+
+    def diagnostics(self) -> dict[str, float]:
+        retuned = type(self.timing) is not Timing
+        timing = {"integration_time": self.oscillator.period} if retuned else {}
+        return self.policy.diagnostics() | timing
 
     @compiled
     def reveal(self, changed: bool, best_action: float, means: Floats) -> None:
@@ -80,15 +105,17 @@ class StabilizedLiF(LockInAgent):
         if step < self.handed_over:
             return
         if self.holding:
-            if self.heeds(self.policy.judge(oscillator, price, reward, step)):
+            if self.heeds(self.policy.judge(oscillator, price, reward, step, self.clock)):
                 self.resume_search(self.clock + 1)
             return
         ready = oscillator.full()
         oscillator.add(price, reward, step)
-        if ready and self.detector.at_top(oscillator):
+        if not ready or self.timing.retunes(oscillator, self.clock + 1):
+            return
+        if self.detector.at_top(oscillator):
             self.holding, self.handed_over = True, self.clock + 1
             self.policy.begin(oscillator, self.handed_over)
-        elif ready:
+        elif not self.detector.measuring():
             oscillator.climb()
 
     @inlined
@@ -101,11 +128,12 @@ class StabilizedLiF(LockInAgent):
         self.oscillator.restart(step)
 
 
-def find_part(what: str, part: Any, known: dict[str, type[Part]], base: type[Part]) -> type[Part]:
+def find_part(kind: str, part: Any) -> type:
+    base, known = PARTS[kind]
     if isinstance(part, type) and issubclass(part, base):
         return part
     if not isinstance(part, str) or part not in known:
-        raise ValueError(checks.unknown(what, part, known))
+        raise ValueError(checks.unknown(kind, part, known))
     return known[part]
 
 
@@ -143,3 +171,9 @@ class LiFTD2Perfect(StabilizedLiF, name="lif-td2-perfect"):
 
     parts: ClassVar = {"detector": "td2", "policy": "perfect"}
     oracle = True
+
+
+class LiFTD2Narrow(StabilizedLiF, name="lif-td2-narrow"):
+    """LiF that finds the top by its slope, and then swings less widely: the thesis' advice."""
+
+    parts: ClassVar = {"detector": "td2", "policy": "narrow"}

@@ -27,7 +27,17 @@ def trace_steps(horizon: int) -> Ints:
 
 
 class Tally(Struct):
-    """Both loops report every step here, so both count in exactly the same way."""
+    """Both loops report every step here, so both count in exactly the same way.
+
+    An agent that tests for change is also scored on that. Several tests on one step count as one,
+    which is an alarm if any of them is.
+
+    - `accuracy`: of the steps with a test, the share on which there was an alarm if and only if
+      the world moved on that step. This is equation 3 of Berens (2016).
+    - `detections`: the changes that an alarm followed before the next change began.
+    - `detection_delay`: over those, the mean steps from the start of the change to the alarm.
+    - `false_alarms`: alarms although the world has not moved since the previous alarm.
+    """
 
     steps: int
     regret: float
@@ -51,7 +61,8 @@ class Tally(Struct):
     moved_since_alarm: bool
     verdicts: int
     alarms: int
-    right_verdicts: int
+    tested_steps: int
+    right_steps: int
     detections: int
     total_delay: int
     false_alarms: int
@@ -90,7 +101,8 @@ class Tally(Struct):
 
     @compiled
     def judge(self, moving: bool, alarm: bool) -> None:
-        self.right_verdicts += alarm == moving
+        self.tested_steps += 1
+        self.right_steps += alarm == moving
         if alarm:
             self.false_alarms += not self.moved_since_alarm
             if self.undetected_since:
@@ -110,7 +122,7 @@ class Tally(Struct):
                 "detections": detections,
                 "detection_delay": self.total_delay / detections if detections else math.nan,
                 "false_alarms": self.false_alarms,
-                "accuracy": self.right_verdicts / self.verdicts,
+                "accuracy": self.right_steps / self.tested_steps,
             }
         return row
 

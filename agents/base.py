@@ -142,8 +142,9 @@ class Agent(Algorithm):
             actions=actions,
             rewards=rewards,
         )
-        self._filed()
-        self._study(history)
+        if history:
+            self._filed()
+            self._study(history)
 
     def pending(self) -> list[Decision]:
         """The decisions that wait for their rewards, oldest first."""

@@ -2,18 +2,15 @@
 
 from typing import Any
 
-import numpy as np
 from gymnasium import Space
 
 from agents import checks
 from agents.compiled import inlined
 from agents.lif.oscillator import Oscillator
 from agents.prices.base import PriceAgent
-from agents.prices.parabola import ParabolaFit, highest_point
+from agents.prices.history import best_price
 
 MAX_INTEGRATION_TIME = 100_000
-REMEMBERED = 1000
-"""A warm start looks at this many of the latest rows."""
 
 
 class LockInAgent(PriceAgent):
@@ -66,21 +63,9 @@ class LockInAgent(PriceAgent):
         return {"best_action": self.oscillator.centre}
 
     def _study(self, history: list[tuple[Any, float]]) -> None:
-        """LiF can read a slope only off its own swing. So a history just says where to start: at
-        the top of a parabola through it, within the prices that it tried."""
-        if not history:
-            return
-        prices, rewards = np.transpose(history[-REMEMBERED:])
-        low, high = prices.min(), prices.max()
-        fit = ParabolaFit(low, high)
-        for price, reward in zip(prices, rewards, strict=True):
-            fit.add(price, reward)
-        if fit.determined():
-            top = fit.origin + fit.scale * highest_point(*fit.coefficients())
-        else:
-            top = max(np.unique(prices), key=lambda price: rewards[prices == price].mean())
+        """LiF reads a slope only off its own swing, so a history just says where to start."""
         self.clock += len(history)
-        self.oscillator.centre = self.clip(float(top))
+        self.oscillator.centre = best_price(history)
         self.oscillator.restart(self.clock + 1)
 
 

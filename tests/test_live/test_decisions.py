@@ -1,0 +1,203 @@
+"""Rewards that come late, in batches, out of order or never; warm starts; the delay wrapper."""
+
+import copy
+
+import numpy as np
+import pytest
+
+import agents
+from agents import ledger
+from tests.live import LIVE, SPACES, act, carry_on, every_live_agent, payoff, snapshot, veteran
+from tests.problems import ARMS, PRICES, play, world
+
+CLIMBERS = [name for name, kind in LIVE if kind == "prices" and name not in ("random", "grid")]
+
+
+def batch(agent, count):
+    return agent.act_many(count, **{"draws": None} if isinstance(agent, agents.ArmAgent) else {})
+
+
+@every_live_agent
+def test_with_no_delay_every_way_of_calling_gives_the_same_actions(name, kind):
+    plain, numbered, batched, wrapped = (agents.make(name, SPACES[kind], seed=1) for _ in range(4))
+    wrapped, rng = agents.delayed(wrapped, 0), np.random.default_rng(0)
+    for number in range(1, 201):
+        action = act(plain)
+        assert (act(numbered), act(wrapped)) == (action, action)
+        assert batch(batched, 1) == [(number, action, None)]
+        reward = payoff(action, rng)
+        plain.update(action, reward)
+        wrapped.update(action, reward)
+        numbered.update(action, reward, decision=number)
+        batched.update_many([number], [reward])
+    assert plain.pending() == numbered.pending() == batched.pending() == []
+
+
+@every_live_agent
+def test_a_batch_is_credited_to_its_decisions_whatever_its_order(name, kind):
+    agent, rng = veteran(name, kind), np.random.default_rng(0)
+    decisions = batch(agent, 300)
+    one_by_one, rewards = copy.deepcopy(agent), {}
+    for number, action, _ in decisions[:250]:
+        rewards[number] = payoff(action, rng)
+        one_by_one.update(action, rewards[number], decision=number)
+    shuffled = rng.permutation(list(rewards))
+    agent.update_many(shuffled, [rewards[number] for number in shuffled])
+    assert snapshot(agent) == snapshot(one_by_one)
+    assert agent.pending()[3:] == decisions[250:]
+
+
+def test_a_late_reward_has_the_age_of_its_decision():
+    agent = agents.make("discounted-ucb(discount=0.5)", ARMS)
+    first, *_ = batch(agent, 4)
+    agent.update_many([first.number], [1.0])
+    assert agent.totals[first.action] == agent.totals.sum() == 0.5**3
+
+
+@pytest.mark.parametrize("name", CLIMBERS)
+@pytest.mark.parametrize("size", [7, 500])
+def test_nightly_batches_lead_to_the_peak_and_stay_there(name, size):
+    if (name, size) == ("spsa", 500):
+        pytest.xfail("SPSA takes a step for each pair of a batch, and overshoots")
+    agent, rng = agents.make(name, PRICES, seed=0), np.random.default_rng(0)
+    yesterday, centres = [], []
+    for _ in range(40 if size == 500 else 400):
+        arrived = [decision for decision in yesterday if rng.random() < 0.9]
+        yesterday = agent.act_many(size)
+        agent.update_many([d.number for d in arrived], [payoff(d.action, rng) for d in arrived])
+        centres.append(agent.belief().get("best_action"))
+    settled = centres[len(centres) * 3 // 4 :]
+    lowest = 120 if name == "lif-1" else 130  # LiF-I makes one move a batch.
+    assert lowest < min(settled) <= max(settled) < 150
+
+
+def test_prices_without_numbers_find_their_decisions():
+    numbered, matched = (agents.make("quadratic-ts", PRICES, seed=0) for _ in range(2))
+    for number, price, _ in (numbered.act_many(600), matched.act_many(600))[0][:590]:
+        numbered.update(price, price / 2, decision=number)
+        matched.update(price, price / 2)
+    assert snapshot(matched) == snapshot(numbered)
+
+
+def test_the_price_that_was_charged_is_the_one_learnt():
+    agent = agents.make("quadratic-ts", PRICES, seed=0)
+    agent.act_many(3)
+    agent.update_many([1, 2, 3], [0.0, 4.0, 0.0], actions=[120, 130, 140])
+    assert agent.belief()["best_action"] == pytest.approx(130)
+    agent.update(np.round(agent.act()), 1.0)
+    assert agent.pending() == []
+
+
+@pytest.mark.parametrize(
+    ("decisions", "rewards", "actions", "message"),
+    [
+        ([151, 150], [1, 1], None, "index 1: decision 150 already has its reward"),
+        ([151, 152, 151], [1, 1, 1], None, "index 2: decision 151 is given twice"),
+        ([151, 154], [1, 1], None, "index 1: decision 154 has not been made"),
+        ([151, 0], [1, 1], None, "index 1: decision must be at least 1"),
+        ([151, 151.5], [1, 1], None, "index 1: decision must be a whole number"),
+        ([151, 152], [1, 2], None, "index 1: reward must be at most 1"),
+        ([151, 152], [1, None], None, "index 1: reward must be a number"),
+        ([151], [1], ["red"], "index 0: decision 151 chose arm '7', not 'red'"),
+        ([151, 152], [1], None, "2 decisions, 1 rewards"),
+    ],
+)
+def test_one_bad_row_refuses_the_batch(decisions, rewards, actions, message):
+    agent = veteran("thompson", "arms")
+    before = snapshot(agent)
+    with pytest.raises(ValueError, match=message):
+        agent.update_many(decisions, rewards, actions)
+    assert snapshot(agent) == before
+
+
+@every_live_agent
+def test_a_second_reward_for_one_decision_is_an_error(name, kind):
+    agent = veteran(name, kind, steps=5)
+    for number, action, _ in agent.pending()[::-1]:
+        agent.update(action, 1.0, decision=None if number == agent.clock else number)
+        with pytest.raises(ValueError, match=f"decision {number} already has its reward"):
+            agent.update(action, 1.0, decision=number)
+
+
+def test_pending_decisions_are_bounded(monkeypatch):
+    monkeypatch.setattr(ledger, "MAX_DELAY", 100)
+    agent = agents.make("random", PRICES)
+    for _ in range(1000):
+        agent.act()
+        assert len(agent._ledger.actions) <= 125
+    with pytest.raises(ValueError, match="decision 900 expired after 100 later decisions"):
+        agent.update(150, 1.0, decision=900)
+    assert [decision.number for decision in agent.pending()] == list(range(901, 1001))
+    agent.update(150, 1.0, decision=901)
+
+
+@every_live_agent
+def test_a_warm_start_is_taken_whole_or_not_at_all(name, kind):
+    if name == "spsa":
+        pytest.xfail("SPSA takes the rows of a history for its own probes")
+    agent, rng = agents.make(name, SPACES[kind], seed=0), np.random.default_rng(0)
+    actions = (rng.integers(4, size=400) if kind == "arms" else rng.uniform(100, 200, 400)).tolist()
+    rewards, before = [payoff(action, rng) for action in actions], snapshot(agent)
+    with pytest.raises(agents.RowError, match="index 400: reward must be finite"):
+        agent.warm_start([*actions, actions[0]], [*rewards, np.nan])
+    assert snapshot(agent) == before
+    agent.warm_start(actions, rewards)
+    assert (agent.clock, agent.pending()) == (400, [])
+    if name != "random":
+        best = 3 if kind == "arms" else pytest.approx(140, abs=11)
+        assert agent.belief()["best_action"] == best
+    assert len(carry_on(agent, 50)) == 50
+
+
+def test_a_history_is_in_order_of_time():
+    agent = agents.make("global-cts", ARMS, seed=0)
+    agent.warm_start([0, 1] * 500, [1, 0] * 450 + [0, 1] * 50)
+    assert agent.belief()["best_action"] == 1
+
+
+@pytest.mark.parametrize(("prices", "start"), [([130] * 4, 130), ([120, 160, 120, 160], 160)])
+def test_lif_starts_at_the_best_of_too_few_prices_for_a_parabola(prices, start):
+    agent = agents.make("lif-2", PRICES)
+    agent.warm_start(prices, [1, 5, 2, 4])
+    assert agent.belief()["best_action"] == start
+
+
+@pytest.mark.parametrize(("name", "kind"), [("global-cts", "arms"), ("lif-td2-sp2", "prices")])
+def test_the_delay_wrapper_credits_each_reward_after_so_many_decisions(name, kind):
+    env = world(kind)
+    by_hand, wrapped = (agents.make(name, env.action_space, seed=1) for _ in range(2))
+    actions, _ = play(agents.delayed(wrapped, 20), env)
+    env.reset(seed=0)
+    outcomes = []
+    for expected in actions:
+        assert act(by_hand) == expected
+        outcomes.append((expected, env.step(expected)[1], by_hand.clock))
+        if len(outcomes) > 20:
+            by_hand.update(*outcomes.pop(0))
+    assert len(wrapped.pending()) == 20
+
+
+def test_the_delay_wrapper_refuses_bad_calls_at_once(tmp_path):
+    agent = agents.delayed(agents.make("thompson", ARMS), 5)
+    arm = agent.act()
+    with pytest.raises(ValueError, match="reward"):
+        agent.update(arm, 2.0)
+    with pytest.raises(ValueError, match="chose arm"):
+        agent.update((arm + 1) % 4, 1.0)
+    agent.update(arm, 1.0)
+    with pytest.raises(ValueError, match="already has its reward"):
+        agent.update(arm, 1.0)
+    with pytest.raises(TypeError, match="held back"):
+        agent.save(tmp_path / "agent.json")
+
+
+def test_the_delay_wrapper_takes_an_agent_in_plain_python():
+    class Recorder(list):
+        def update(self, action, reward):
+            self.append((action.item(), reward))
+
+    agent, price = agents.delayed(Recorder(), 2), np.zeros(1)
+    for step in range(4):
+        price[0] = step
+        agent.update(price, 10 * step)
+    assert agent.inner == [(0, 0), (1, 10)]

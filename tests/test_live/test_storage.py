@@ -1,0 +1,131 @@
+"""Saving and loading agents."""
+
+import json
+import os
+import stat
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import agents
+from agents import storage
+from agents.state import identical, leaves
+from tests.live import carry_on, every_agent, snapshot, veteran
+from tests.problems import ARMS, PRICES
+
+
+@pytest.fixture
+def path(tmp_path):
+    veteran("global-cts", "arms").save(tmp_path / "agent.json")
+    return tmp_path / "agent.json"
+
+
+@every_agent
+def test_a_loaded_agent_continues_exactly(name, kind, tmp_path):
+    agent, path = veteran(name, kind), tmp_path / "agent.json"
+    if kind == "arms":
+        agent.add_arm()
+        agent.retire_arm("grün")
+    agent.save(path)
+    json.loads(path.read_bytes(), parse_constant=pytest.fail)
+    loaded = agents.load(path)
+    fields = leaves(loaded)
+    assert all(identical(leaf.get(), fields[key].get()) for key, leaf in leaves(agent).items())
+    assert (type(loaded), loaded.action_space) == (type(agent), agent.action_space)
+    assert (loaded.belief(), loaded.pending()) == (agent.belief(), agent.pending())
+    assert carry_on(loaded, 400) == carry_on(agent, 400)
+
+
+@pytest.mark.parametrize(
+    ("name", "space", "parameters"),
+    [
+        ("np-global-cts", ARMS, {"rate_prior": (2, 50), "particles": np.int64(5)}),
+        ("lif-td2-sp2", PRICES, {"detector": "td1", "integration_time": 8, "pause": 3}),
+        ("lif-2", gym.spaces.Box(0.1, 0.7, (1,), np.float32), {"learning_rate": 1e-6}),
+    ],
+)
+def test_parameters_and_the_space_are_kept(name, space, parameters, path):
+    agent = agents.make(name, space, **parameters)
+    agent.act_many(3)
+    agent.save(path)
+    loaded = agents.load(path)
+    assert (loaded.action_space, loaded.pending()) == (space, agent.pending())
+    assert carry_on(loaded, 100) == carry_on(agent, 100)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda text: text[: len(text) // 2], "cut off"),
+        (lambda text: "", "cut off"),
+        (lambda text: "[1, 2]", "not a saved agent"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "format 2.*upgrade"),
+        (lambda text: text.replace('"clock":153', '"clock":154'), "edited or damaged"),
+        (lambda text: text.replace('"particles":32', '"particles":2'), "edited or damaged"),
+        (lambda text: text.replace('"sha256"', '"note"'), "edited or damaged"),
+    ],
+)
+def test_a_spoilt_file_gets_a_clear_error(path, edit, message):
+    path.write_text(edit(path.read_text()))
+    with pytest.raises(ValueError, match=rf"cannot load .*agent\.json: .*{message}"):
+        agents.load(path)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda saved: saved["state"].pop("filter.weights"), "not those of global-cts"),
+        (lambda saved: saved["state"]["filter.weights"].update(shape=[2, 32]), "shape"),
+        (lambda saved: saved.update(agent="unheard-of"), "unknown agent"),
+    ],
+)
+def test_a_sound_file_that_does_not_fit_the_code_is_refused(path, edit, message):
+    saved = storage.read(path)
+    edit(saved)
+    path.write_text(json.dumps(saved | {"sha256": storage.checksum(saved)}))
+    with pytest.raises(ValueError, match=message):
+        agents.load(path)
+
+
+def test_reformatting_is_no_edit(path):
+    before = snapshot(agents.load(path))
+    text = json.dumps(json.loads(path.read_bytes()), indent=2, sort_keys=True, ensure_ascii=False)
+    path.write_text(text, "utf-8-sig", newline="\r\n")
+    assert snapshot(agents.load(path)) == before
+
+
+def test_a_full_disk_leaves_the_old_file(path, monkeypatch):
+    def fail(descriptor):
+        raise OSError(28, "No space left on device")
+
+    before = path.read_bytes()
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(OSError, match=r"No space.*agent\.json"):
+        agents.make("ucb", ARMS).save(path)
+    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+
+
+def test_saving_keeps_links_and_permissions(path):
+    link = path.with_name("link.json")
+    link.symlink_to(path)
+    path.chmod(0o600)
+    agents.make("ucb", ARMS).save(link)
+    assert (agents.load(path).name, stat.S_IMODE(path.stat().st_mode)) == ("ucb", 0o600)
+
+
+def test_editing_saves_only_after_success(path):
+    with agents.editing(path) as agent:
+        agent.act()
+    with pytest.raises(KeyboardInterrupt), agents.editing(path) as agent:  # noqa: PT012
+        agent.act()
+        raise KeyboardInterrupt
+    assert agents.load(path).clock == 154
+
+
+def test_a_subclass_is_not_saved_as_its_parent(path):
+    class Mine(agents.Thompson):
+        pass
+
+    with pytest.raises(TypeError, match="only a registered agent"):
+        Mine(ARMS).save(path)

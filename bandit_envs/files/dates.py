@@ -15,6 +15,9 @@ from bandit_envs.files import decimals
 if TYPE_CHECKING:
     from bandit_envs.files.column import Column
 
+NAMES = ("timestamp", "datetime", "gmt time", "local time", "time period", "date", "day", "time")
+"""What a column of times is usually called."""
+DAY = 86_400
 CLOCK = re.compile(
     r"(?:^|[ T]+)(?:(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?|(\d\d)(\d\d)(\d\d)(\d{3})?)"
     r" ?([ap]m)? ?(?:z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?$",
@@ -58,11 +61,19 @@ def moment(text: str, day_first: bool) -> float:
     return midnight(text[: clock.start()], day_first) + 3600 * hours + 60 * minutes + seconds
 
 
+def is_number(text: str) -> bool:
+    return not all(math.isnan(decimals.value(text, mark)) for mark in ".,")
+
+
+def is_date(text: str) -> bool:
+    return not is_number(text) and not all(math.isnan(moment(text, order)) for order in FORMS)
+
+
 def times(column: "Column", day_first: bool | None) -> Floats:
     if day_first not in (None, True, False):
         raise TypeError(f"day_first must be True or False, not {day_first!r}")
     first = next(iter(column), "0")
-    if not (math.isnan(decimals.value(first, ".")) and math.isnan(decimals.value(first, ","))):
+    if is_number(first):
         return column.numbers()
     orders = [True if day_first is None else day_first]
     if day_first is None and ORDER_MATTERS.match(first):
@@ -79,3 +90,13 @@ def times(column: "Column", day_first: bool | None) -> Floats:
             "could start with the day or the month: pass day_first=True or day_first=False",
         )
     return best
+
+
+def joined(columns: list["Column"], day_first: bool | None) -> Floats:
+    """The times of one column, or of a column of dates and one of times of day."""
+    moments = times(columns[0], day_first)
+    for clock in columns[1:]:
+        # Dates that are numbers, like 20240131, count days.
+        unit = DAY if is_number(next(iter(columns[0]), "")) else 1
+        moments = moments * unit + times(clock, day_first) % DAY
+    return moments

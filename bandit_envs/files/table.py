@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from bandit_envs.files import dates
 from bandit_envs.files.column import TEXT, Column
 from bandit_envs.files.layout import SEPARATORS, Row, filled, find_layout, key
 from bandit_envs.files.source import Source
@@ -75,6 +76,19 @@ class Table:
             wanted = " or ".join(map(repr, names))
             raise ValueError(f"{self.source.name} needs a column named {wanted}; {found}")
         return place
+
+    def time_columns(self, *names: str) -> list[int]:
+        """The column of times, or those of the date and the time of day; perhaps none.
+
+        Failing a usual name or one of `names`, it is the first column that starts with a date.
+        """
+        date, clock = self.find("date"), self.find("time")
+        _, cells = next(self.rows(), (0, [""] * len(self.names)))
+        if date is not None and clock is not None and ":" in cells[clock]:
+            return [date, clock]
+        if (named := self.find(*names, *dates.NAMES)) is not None:
+            return [named]
+        return [place for place, cell in enumerate(cells) if dates.is_date(cell.strip())][:1]
 
     def rows(self) -> Iterator[Row]:
         """Stream the data, less empty rows, comments and repeats of the header.

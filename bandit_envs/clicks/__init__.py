@@ -1,0 +1,1 @@
+"""Replay of logged clicks."""

@@ -1,0 +1,1 @@
+"""A bandit on real exchange rates."""

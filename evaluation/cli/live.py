@@ -54,7 +54,7 @@ def new(
         Option("--day-first/--month-first", help="How to read 01/02/2026, if no date shows it."),
     ] = None,
 ) -> None:
-    """Create an agent's file, for a range of prices or for named arms.
+    """Create an agent's file, for prices or for named arms.
 
     A history is put in order by its column `date` or `time`. Without one, the oldest row is first.
     """
@@ -116,9 +116,10 @@ def feed(
     decimal: Decimal = None,
     skip_empty: SkipEmpty = False,
 ) -> None:
-    """Learn from a file of outcomes: from every row or, if one is bad, from none.
+    """Learn from a CSV file of outcomes.
 
-    A column `price` says what was really charged. A column `arm` is checked against the decisions.
+    If one row is bad, none is used. A column `price` says what was really charged. A column `arm`
+    is checked against the decisions.
     """
     from agents import storage
     from evaluation.outcomes import Sheet
@@ -130,7 +131,7 @@ def feed(
 
 @app.command()
 def pending(state: State) -> None:
-    """Print the decisions that wait for their rewards, as `decide` printed them."""
+    """Print the decisions that wait for their rewards."""
     from agents import storage
     from evaluation.outcomes import write_decisions
 

@@ -12,6 +12,9 @@ ENVIRONMENTS = {
     "DriftingArms-v0": "arms.drifting:DriftingArmsEnv",
     "RandomArms-v0": "arms.drifting:RandomArmsEnv",
     "PiecewiseBernoulli-v0": "arms.piecewise:PiecewiseBernoulliEnv",
+    "PascalStyle-v0": "arms.pascal:PascalStyleEnv",
+    "ForEx-v0": "forex.env:ForExEnv",
+    "ClickLog-v0": "clicks.replay:ClickLogEnv",
 }
 
 

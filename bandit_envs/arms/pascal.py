@@ -28,7 +28,7 @@ class Draws:
         self.ladder = LADDER[order.argsort()]
 
     def spells(self, first: int, last: int) -> Floats:
-        bits = np.random.PCG64(self.seed).advance(first * 2 * OPTIONS)
+        bits = np.random.PCG64(self.seed).advance(int(first) * 2 * OPTIONS)
         return np.random.Generator(bits).random((last - first + 1, *self.shape))
 
 

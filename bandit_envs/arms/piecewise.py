@@ -1,5 +1,6 @@
 """Arms whose means follow a table."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +9,10 @@ import numpy as np
 from bandit_envs import checks, parts
 from bandit_envs.arms.base import ArmEnv
 from bandit_envs.arms.published import PROBLEMS
+from bandit_envs.arms.timetable import read_timetable
 from bandit_envs.arrays import Bools, Floats
-from bandit_envs.noise import FOR_ARMS, make_noise
+from bandit_envs.files.source import Source
+from bandit_envs.noise import FOR_ARMS, Bernoulli, make_noise
 
 
 class PiecewiseBernoulliEnv(ArmEnv):
@@ -27,6 +30,8 @@ class PiecewiseBernoulliEnv(ArmEnv):
     - Or `means`: a row of the arms' means for each segment; and `starts`: how many steps have
       passed when each row takes over, from 0 up. Without `starts`, the rows share the horizon
       (10,000) evenly.
+    - Or `file`: a CSV with a column of times and one for each arm, whose names become `arms`.
+      `decimal` and `day_first` settle numbers and dates that can be read in two ways.
     - `horizon`: the last row holds for as long as it takes.
     - `noise="bernoulli"`: or the standard deviation of Gaussian rewards, `heavy-tailed`,
       `purchases`.
@@ -37,14 +42,29 @@ class PiecewiseBernoulliEnv(ArmEnv):
     def __init__(
         self,
         problem: str | None = None,
-        means: Sequence[Sequence[float]] | None = None,
-        starts: Sequence[int] | None = None,
+        means: Sequence[Sequence[float]] | Floats | None = None,
+        starts: Sequence[int] | Floats | None = None,
+        file: str | os.PathLike[str] | None = None,
+        decimal: str | None = None,
+        day_first: bool | None = None,
         noise: Any = "bernoulli",
         horizon: int | None = None,
         render_mode: str | None = None,
     ) -> None:
-        own_horizon = 10_000
-        if means is None and starts is None:
+        own_horizon, rewards = 10_000, make_noise(noise, FOR_ARMS)
+        if file is not None:
+            if not (problem is None and means is None and starts is None):
+                raise TypeError("a file takes the place of problem, means and starts")
+            source = Source.of(file)
+            bounds = (0, 1) if isinstance(rewards, Bernoulli) else self.reward_bounds
+            timetable = read_timetable(source, bounds, decimal, day_first)
+            horizon = timetable.horizon if horizon is None else checks.integer("horizon", horizon)
+            means, starts = timetable.schedule(horizon)
+            self.arms, self.digest = timetable.arms, source.digest()
+            self.note = f"The {len(self.arms):,} arms of {source.name!r} are {self.arms!r:.300}."
+        elif decimal is not None or day_first is not None:
+            raise TypeError("decimal and day_first say how to read a file, and there is none")
+        elif means is None and starts is None:
             name = parts.choice("problem", "besson_pb1" if problem is None else problem, PROBLEMS)
             own_horizon, segments = PROBLEMS[name]
             starts, means = list(segments), list(segments.values())
@@ -52,7 +72,7 @@ class PiecewiseBernoulliEnv(ArmEnv):
             raise TypeError("give either a problem's name, or means and perhaps their starts")
         table = checks.table("means", means, "rows of equal length, one a segment", None, None)
         horizon = own_horizon if horizon is None else horizon
-        super().__init__(table.shape[1], make_noise(noise, FOR_ARMS), horizon, render_mode)
+        super().__init__(table.shape[1], rewards, horizon, render_mode)
         for extreme in (table.min(), table.max()):
             checks.number("each of the means", extreme, *self.reward_bounds)
         if starts is None:

@@ -5,6 +5,7 @@ import io
 import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -139,7 +140,7 @@ class TableReader(Reader):
         pool_in = PoolReader(split_pool)
         due = 1
         for line, cells in table.rows():
-            article, click = cells[at_article].strip(), clicked(cells[at_click])
+            article, click = article_id(cells[at_article]), clicked(cells[at_click])
             pool = None if at_pool is None else pool_in(cells[at_pool])
             if len(cells) > width and table.overfull(cells):
                 self.reject(line, "has more cells than the header")
@@ -189,8 +190,16 @@ class PoolReader:
 def split_pool(cell: str) -> list[str]:
     """Ids between bars, semicolons or commas, or else between spaces."""
     parts = re.split("[|;,]", cell.strip("[] "))
-    ids = [part.strip("'\" ") for part in (parts if len(parts) > 1 else parts[0].split())]
+    ids = [
+        article_id(part.strip("'\" ")) for part in (parts if len(parts) > 1 else parts[0].split())
+    ]
     return list(filter(None, ids))
+
+
+@functools.lru_cache(maxsize=MAX_ARTICLES)
+def article_id(cell: str) -> str:
+    """The same for 14 and 14.0, and however an accent is encoded."""
+    return re.sub(r"^(\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", cell).strip())
 
 
 @functools.lru_cache(maxsize=64)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from bandit_envs.clicks.formats import Reader, reader_for
-from bandit_envs.clicks.visits import Spool, Visits
+from bandit_envs.clicks.visits import DROPPED, Spool, Visits
 from bandit_envs.files.source import Source
 
 
@@ -28,10 +28,7 @@ class Log:
         if self.malformed >= self.visits:
             raise ValueError(f"{self.name} holds {self.visits:,} visits. {self.complaint}".strip())
         ids = [i if isinstance(i, str) else i.decode(errors="replace") for i in reader.numbers]
-        order = sorted(
-            range(len(ids)),
-            key=lambda i: (not ids[i].isdigit(), len(ids[i]) * ids[i].isdigit(), ids[i]),
-        )
+        order = in_order_of_id(ids, self.name)
         self.articles = [ids[number] for number in order]
         if len(ids) < 2:
             raise ValueError(f"{self.name} has only the article {ids[0]!r}: there is no choice")
@@ -54,6 +51,8 @@ class Log:
             seen += np.bincount(chunk.shown, minlength=count)
             for pool, visits in zip(chunk.pools, np.bincount(chunk.pool_of), strict=True):
                 expected[pool] += visits / len(pool)
+        if 2 * sum(np.count_nonzero(c.pool_sizes() == 1) for c in self.spool) > self.visits:
+            raise ValueError(f"{self.name} offers one article at a time; sort the log by time")
         gaps = np.abs(seen - expected)
         if gaps.sum() > 0.1 * self.visits + 3 * np.sqrt(expected).sum():
             worst = gaps.argmax()
@@ -75,6 +74,39 @@ def read_log(source: Source) -> Log:
     if log.complaint and multiprocessing.parent_process() is None:
         logging.getLogger(__name__).warning(log.complaint)
     return log
+
+
+class Thinned:
+    """An iterator over a log, in which each visit is kept with a chance that grows with its pool.
+
+    A visit matches the agent's choice with a chance of 1 / its pool's size, so all count equally.
+    """
+
+    def __init__(self, source: Source, keep: float, rng: np.random.Generator) -> None:
+        self.source, self.keep, self.rng, self.done = source, keep, rng, 0
+
+    def __next__(self) -> Visits:
+        log = read_log(self.source)
+        if self.done == len(log.spool):
+            raise StopIteration
+        chunk = log.spool[self.done]
+        self.done += 1
+        kept = self.rng.random(len(chunk.shown)) < self.keep * chunk.pool_sizes() / log.largest_pool
+        kept[-1] |= self.done == len(log.spool)  # So that every episode has a step.
+        return chunk._replace(shown=np.where(kept, chunk.shown, DROPPED).astype(np.int32))
+
+
+def in_order_of_id(ids: list[str], name: str) -> list[int]:
+    """Numbers come first, by value. Ids that may be slips for each other are an error."""
+    alike: dict[str, str] = {}
+    for article in ids:
+        if (other := alike.setdefault(article.casefold().rstrip("."), article)) != article:
+            raise ValueError(
+                f"{name} has the articles {other!r:.60} and {article!r:.60}: spell them alike if "
+                "they are one, or rename one if not"
+            )
+    keys = [(0, len(text), text) if text.isdigit() else (1, 0, text) for text in ids]
+    return sorted(range(len(ids)), key=keys.__getitem__)
 
 
 def renumbered(chunk: Visits, numbers: np.ndarray) -> Visits:

@@ -2,7 +2,6 @@
 
 import math
 import os
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -12,8 +11,8 @@ import numpy as np
 from bandit_envs import checks
 from bandit_envs.base import BanditEnv, arm_space
 from bandit_envs.clicks import synthetic
-from bandit_envs.clicks.log import read_log
-from bandit_envs.clicks.visits import DROPPED, Visits, visits
+from bandit_envs.clicks.log import Thinned, read_log
+from bandit_envs.clicks.visits import DROPPED, visits
 from bandit_envs.files.source import Source
 
 if TYPE_CHECKING:
@@ -48,7 +47,9 @@ def find_showings(
 
 
 class ClickLogEnv(BanditEnv):
-    """A step passes over the log's visits until one was shown the chosen article.
+    """Replay of a log of visits that were each shown a random article, and clicked or did not.
+
+    A step passes over the visits until one was shown the chosen article.
 
     ## Action
     `Discrete`: the article to show, of those in `articles`. `info["action_mask"]`, from `reset` and
@@ -111,7 +112,12 @@ class ClickLogEnv(BanditEnv):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, _ = super().reset(seed=seed)
-        self._stream = self._chunks(np.random.default_rng(self.np_random.integers(2**63)))
+        rng = np.random.default_rng(self.np_random.integers(2**63))
+        self._stream = (
+            synthetic.FrontPage(rng, self.horizon)
+            if self.source is None
+            else Thinned(self.source, self.keep, rng)
+        )
         self._visits = visits([], [], [], [])
         self._showing = np.zeros(len(self.articles), np.int64)
         self._passed = self._place = self._unavailable = 0
@@ -135,16 +141,6 @@ class ClickLogEnv(BanditEnv):
         self._over = self.steps == self.horizon or not self._offer()
         info = {"action": action, "action_mask": self._mask.copy()}
         return np.array(last, np.float32), reward, False, self._over, info
-
-    def _chunks(self, rng: np.random.Generator) -> Iterator[Visits]:
-        if self.source is None:
-            yield from synthetic.front_page(rng, self.horizon)
-            return
-        spool = read_log(self.source).spool
-        for number, chunk in enumerate(spool, 1):
-            kept = rng.random(len(chunk.shown)) < self.keep * chunk.pool_sizes() / self.largest_pool
-            kept[-1] |= number == len(spool)  # So that every episode has a step.
-            yield chunk._replace(shown=np.where(kept, chunk.shown, DROPPED).astype(np.int32))
 
     def _offer(self) -> bool:
         """Set the mask from the next visit's pool, looking at no click. False at the log's end."""

@@ -19,8 +19,8 @@ NAMES = ("timestamp", "datetime", "gmt time", "local time", "time period", "date
 """What a column of times is usually called."""
 DAY = 86_400
 CLOCK = re.compile(
-    r"(?:^|[ T]+)(?:(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?|(\d\d)(\d\d)(\d\d)(\d{3})?)"
-    r" ?([ap]m)? ?(?:z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?$",
+    r"(?:^|[\sT]+)(?:(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?|(\d\d)(\d\d)(\d\d)(\d{3})?)"
+    r"\s?([ap]m)?\s?(?:z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?$",
     re.IGNORECASE,
 )
 ANY_ORDER = ["%Y %m %d", "%Y%m%d", "%Y %m"] + [
@@ -30,6 +30,7 @@ ANY_ORDER = ["%Y %m %d", "%Y%m%d", "%Y %m"] + [
 ]
 FORMS = {True: ["%d %m %Y", "%d %m %y"], False: ["%m %d %Y", "%m %d %y"]}
 """By whether the day comes first."""
+COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 ORDER_MATTERS = re.compile(r"\d{1,2}[-/]\d{1,2}[-/]\d")
 
 
@@ -62,19 +63,21 @@ def moment(text: str, day_first: bool) -> float:
 
 
 def is_number(text: str) -> bool:
-    return not all(math.isnan(decimals.value(text, mark)) for mark in ".,")
+    """A date like 20240131 is not one."""
+    values = (decimals.value(text, mark) for mark in ".,")
+    return not (COMPACT.fullmatch(text) or all(map(math.isnan, values)))
 
 
 def is_date(text: str) -> bool:
     return not is_number(text) and not all(math.isnan(moment(text, order)) for order in FORMS)
 
 
-def times(column: "Column", day_first: bool | None) -> Floats:
+def times(column: "Column", day_first: bool | None, decimal: str | None = None) -> Floats:
     if day_first not in (None, True, False):
         raise TypeError(f"day_first must be True or False, not {day_first!r}")
     first = next(iter(column), "0")
     if is_number(first):
-        return column.numbers()
+        return column.numbers(decimal)
     orders = [True if day_first is None else day_first]
     if day_first is None and ORDER_MATTERS.match(first):
         orders.append(False)
@@ -92,11 +95,11 @@ def times(column: "Column", day_first: bool | None) -> Floats:
     return best
 
 
-def joined(columns: list["Column"], day_first: bool | None) -> Floats:
+def joined(columns: list["Column"], day_first: bool | None, decimal: str | None) -> Floats:
     """The times of one column, or of a column of dates and one of times of day."""
-    moments = times(columns[0], day_first)
+    moments = times(columns[0], day_first, decimal)
     for clock in columns[1:]:
-        # Dates that are numbers, like 20240131, count days.
+        # A spreadsheet's serial dates count days.
         unit = DAY if is_number(next(iter(columns[0]), "")) else 1
         moments = moments * unit + times(clock, day_first) % DAY
     return moments

@@ -50,11 +50,20 @@ def find_layout(lines: list[str], expected: Iterable[str]) -> Layout:
     ]
     (matches, _), best, (end, names) = max(named, key=lambda entry: entry[0])
     if matches and 2 * len(names) > median_high(len(cells) for _, cells in tail(splits[best])):
-        return Layout(best, names, end)
+        return Layout(best, names + unnamed(lines[end - 1 :], best, len(names)), end)
     return by_content(splits[separator], separator, least)
 
 
+def unnamed(lines: list[str], separator: str, named: int) -> list[str]:
+    """Empty names for the last columns, if the header and all rows agree that there are such."""
+    widths = {len(cells) for cells in csv.reader(lines, delimiter=separator) if any(cells)}
+    return [""] * (widths.pop() - named) if len(widths) == 1 else []
+
+
 def by_content(rows: list[Row], separator: str, least: int) -> Layout:
+    end, names = rows[0]
+    if names == ["", *map(str, range(len(names) - 1))]:  # As pandas saves an array.
+        return Layout(separator, names, end)
     usual = median_high(numeric(cells) for _, cells in tail(rows))
     first = next((i for i, (_, cells) in enumerate(rows) if 2 * numeric(cells) > usual), 1)
     above = [row for row in rows[:first] if len(row[1]) >= least]

@@ -22,7 +22,7 @@ def move_sizes(rates: Floats) -> Floats:
 
 
 class ForExEnv(ArmEnv):
-    """Will the rate's next move be small or large? Markets have calm years and wild ones.
+    """Bets on whether a real exchange rate's next move will be small or large.
 
     The seed picks one of the file's series and a starting point. The 250 moves before it are cut
     into `n_arms` equally common bands of size, |log(rate / rate before)|, which then stay fixed.

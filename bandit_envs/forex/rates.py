@@ -55,7 +55,9 @@ def read_rates(
         series = {" and ".join(quote.name for quote in quotes): rates.mean(axis=1)}
     else:
         series = {quote.name: values for quote, values in zip(quotes, rates.T, strict=True)}
-    times = dates.joined(stamps, day_first) if stamps else np.arange(len(rates), dtype=float)
+    times = (
+        dates.joined(stamps, day_first, decimal) if stamps else np.arange(len(rates), dtype=float)
+    )
     if not pairs:
         rows = in_order(np.arange(len(times)), times, rates, stamps)
         return {name: without_gaps(values[rows]) for name, values in series.items()}

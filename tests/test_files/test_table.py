@@ -14,15 +14,6 @@ from bandit_envs.files.table import Table
 CLEAN = "action,reward\nred,0.5\nblue,1234.25\n"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, name="t.csv"):
-        (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
-        return tmp_path / name
-
-    return save
-
-
 def outcomes(path):
     table = Table(path, ["action", "reward"])
     actions, rewards = table.read(table.require("action"), table.require("reward"))
@@ -41,6 +32,7 @@ def outcomes(path):
         "action;reward\nred;50 %\nblue;1\xa0234,25 €",
         'Sales, by day\nreward,in euros\n\n"reward","action",\n5e-1,red,\n \n"1,234.25", blue ,\n',
         "Reward\n\naction,reward\nred,0.5\n# restarted\naction,reward\nblue,1234.25\n",
+        "action,reward,\nred,0.5,7\nblue,1234.25,8\n",
         "```csv\n" + CLEAN + "```\n",
         'tags,action,reward\na;b,red,0.5\n"c;\nd",blue,1234.25\n',
     ],

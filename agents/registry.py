@@ -1,47 +1,66 @@
 """Agents by name."""
 
 import functools
-from inspect import signature
+from collections.abc import Mapping
+from importlib import metadata
+from inspect import isclass, signature
 from typing import Any
 
 from gymnasium import Space
 
 from agents import checks, spec
+from agents.third_party.contract import builder
 
 REGISTRY: dict[str, Any] = {}
+ENTRY_POINTS = "driftbandits.agents"
 
 
 def names() -> list[str]:
-    """The names that `make` knows."""
+    """The built-in agents, and any subclass that was given a name. A default run plays these."""
     return list(REGISTRY)
 
 
-def lookup(name: str) -> Any:
-    """The class of that name."""
-    if name not in REGISTRY:
-        raise ValueError(checks.unknown("agent", name, names()))
-    return REGISTRY[name]
+def plugins() -> dict[str, metadata.EntryPoint]:
+    """The names that installed packages add. None can replace a built-in one."""
+    found = metadata.entry_points(group=ENTRY_POINTS)
+    return {entry.name: entry for entry in found if entry.name not in REGISTRY}
+
+
+def lookup(name: str, others: Mapping[str, Any] | None = None) -> Any:
+    """The class of that name, among those here, the caller's `others` and the plug-ins."""
+    known = REGISTRY | dict(others or {})
+    if name in known:
+        return known[name]
+    if name not in (added := plugins()):
+        if name.startswith("sb3-") and not others:
+            raise ValueError(f"{name} steps the environment itself: use evaluation.benchmark")
+        raise ValueError(checks.unknown("agent", name, [*known, *added]))
+    try:
+        return added[name].load()
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise ValueError(f"cannot load {name!r} from {added[name].value}: {cause}") from error
 
 
 def make(name: str, action_space: Space[Any], seed: int | None = None, **parameters: Any) -> Any:
     """Build an agent from its name, which may carry parameters: `"ucb(exploration=1)"`."""
     name, written = spec.parse(name)
-    return lookup(name)(action_space, seed=seed, **written | parameters)
+    return builder(lookup(name), written | parameters)(action_space, seed)
 
 
-def keywords(cls: type) -> dict[str, Any]:
-    """A class's optional parameters and their defaults, with those it passes on by `**`."""
+def keywords(cls: Any) -> dict[str, Any]:
+    """A factory's optional parameters and their defaults, with those it passes on by `**`."""
     return dict(find_keywords(cls))
 
 
 @functools.cache
-def find_keywords(cls: type) -> dict[str, Any]:
+def find_keywords(cls: Any) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    for base in cls.__mro__[:-1]:
-        if init := vars(base).get("__init__"):
-            parameters = signature(init).parameters.values()
-            found = {p.name: p.default for p in parameters if p.default is not p.empty} | found
-            if not any(p.kind is p.VAR_KEYWORD for p in parameters):
-                break
+    inits = [vars(base).get("__init__") for base in cls.__mro__[:-1]] if isclass(cls) else [cls]
+    for init in filter(None, inits):
+        parameters = signature(init).parameters.values()
+        found = {p.name: p.default for p in parameters if p.default is not p.empty} | found
+        if not any(p.kind is p.VAR_KEYWORD for p in parameters):
+            break
     found.pop("seed", None)
     return found

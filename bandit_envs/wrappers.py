@@ -90,6 +90,7 @@ class RecentHistory(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
 
     - Arms: each arm's weighted mean reward, standardised across the arms. A mean has one pull's
       worth of prior at 0, so with `ScaledRewards` a neglected arm comes to look average again.
+      An arm that `info["action_mask"]` rules out reads -5.
     - Prices: the weighted mean action, its standard deviation, the correlation of action and
       reward, and the mean reward.
 
@@ -120,15 +121,17 @@ class RecentHistory(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         if starts_afresh(self, seed):
             self.history.sums[:] = 0
         observation, info = self.env.reset(seed=seed, options=options)
-        return self.observe(observation), info
+        return self.observe(observation, info), info
 
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)
         self.history.add(action, reward := float(reward))
-        return self.observe(observation), reward, terminated, truncated, info
+        return self.observe(observation, info), reward, terminated, truncated, info
 
-    def observe(self, observation: Any) -> Any:
+    def observe(self, observation: Any, info: dict[str, Any]) -> Any:
         summary = self.history.summary()
+        if "action_mask" in info and isinstance(self.history, ArmHistory):
+            summary = np.where(np.resize(info["action_mask"], len(summary)), summary, -CLIP)
         if not self.ours:
             flat: Any = spaces.flatten(self.env.observation_space, observation)
             summary = np.concatenate([summary, flat])

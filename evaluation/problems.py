@@ -2,7 +2,7 @@
 
 import importlib
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gymnasium as gym
@@ -11,6 +11,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 import bandit_envs
 from agents import checks, spec
 from agents.registry import keywords
+from agents.third_party.contract import takes
 from bandit_envs.base import BanditEnv
 from evaluation.text import printable
 
@@ -32,6 +33,8 @@ class Problem:
     note: str
     digest: str
     """Of the data that the environment reads, if it reads any."""
+    ours: bool
+    """Whether it is a `BanditEnv`, which a seeded reset starts from nothing."""
 
     def make(self) -> gym.Env[Any, Any]:
         return gym.make(self.spec, **self.parameters)
@@ -51,8 +54,10 @@ def resolve(text: str, horizon: int | None = None, label: str | None = None) -> 
     label = printable(label or spec.spell(name, parameters))
     creator: Any = env_spec.entry_point
     creator = load_env_creator(creator) if isinstance(creator, str) else creator
+    if str(env_spec.entry_point).startswith("__main__:"):
+        env_spec = replace(env_spec, entry_point=creator)  # A worker's __main__ is another.
     ours = inspect.isclass(creator) and issubclass(creator, BanditEnv)
-    if horizon is not None and (ours or "horizon" in inspect.signature(creator).parameters):
+    if horizon is not None and (ours or "horizon" in takes(creator)):
         parameters.setdefault("horizon", horizon)
     try:
         for key in parameters.keys() - keywords(creator).keys() if ours else ():
@@ -62,19 +67,22 @@ def resolve(text: str, horizon: int | None = None, label: str | None = None) -> 
     except (TypeError, ValueError, gym.error.Error) as error:
         cause = str(error).partition(" was raised from the environment creator")[0]
         raise ValueError(f"{label}: {cause}") from error
-    own_horizon = getattr(inner, "horizon", None)
-    if ours or horizon is None:
-        horizon = own_horizon or env_spec.max_episode_steps or DEFAULT_HORIZON
+    # Elsewhere, an attribute of one of these names may mean anything.
+    bandit = inner if isinstance(inner, BanditEnv) else None
+    if ours or horizon is None or (bandit and "horizon" in parameters):
+        stated = getattr(bandit, "horizon", None) or env_spec.max_episode_steps
+        horizon = stated or DEFAULT_HORIZON
     return Problem(
         label=label,
         spec=env_spec,
         parameters=parameters,
         horizon=int(horizon),
         action_space=action_space,
-        reward_bounds=getattr(inner, "reward_bounds", None),
-        has_truth=hasattr(inner, "peek"),
-        note=getattr(inner, "note", ""),
-        digest=getattr(inner, "digest", ""),
+        reward_bounds=getattr(bandit, "reward_bounds", None),
+        has_truth=hasattr(bandit, "peek"),
+        note=getattr(bandit, "note", ""),
+        digest=getattr(bandit, "digest", ""),
+        ours=bandit is not None,
     )
 
 

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from evaluation.text import printable
+
 
 def list_names(
     name: Annotated[str | None, typer.Argument(help="Describe this environment or agent.")] = None,
@@ -15,26 +17,48 @@ def list_names(
 
     import bandit_envs
     from agents import checks, registry
+    from evaluation.rl.algorithms import ALGORITHMS
 
     envs = {key: load_env_creator(str(spec(key).entry_point)) for key in bandit_envs.names()}
     agents = {key: registry.lookup(key) for key in registry.names()}
-    known: dict[str, Any] = envs | agents
+    plugins = {key: entry.value for key, entry in registry.plugins().items()}
+    known = [*envs, *agents, *ALGORITHMS, *plugins]
     if name is None:
+        sections = {
+            "Environments": summaries(envs),
+            "Agents": summaries(agents),
+            "Reinforcement learning (the rl extra; run only when named)": summaries(ALGORITHMS),
+            "From other packages (run only when named)": plugins,
+        }
         width = max(map(len, known))
-        for title, classes in (("Environments", envs), ("Agents", agents)):
-            print(f"{title}:")
-            for key, cls in classes.items():
-                mark = " [oracle]" if getattr(cls, "oracle", False) else ""
-                print(f"  {key:{width}}  {description(cls).splitlines()[0]}{mark}")
+        for title, lines in sections.items():
+            if lines:
+                print(f"{title}:")
+            for key, line in lines.items():
+                print(printable(f"  {key:{width}}  {line}"))
         print("\nFor the parameters of one: driftbandits list NAME")
     elif name not in known:
         raise ValueError(checks.unknown("name", name, known))
     else:
-        cls = known[name]
-        defaults = cls.parameters() if hasattr(cls, "parameters") else registry.keywords(cls)
-        print(description(cls), "\n\nParameters:")
-        print("\n".join(f"  {key}={value!r}" for key, value in defaults.items()) or "  none")
+        cls = envs.get(name) or registry.lookup(name, ALGORITHMS)
+        print(printable(description(cls), keep="\n"), "\n\nParameters:")
+        listed = "\n".join(f"  {key}={value!r}" for key, value in defaults(cls).items())
+        print(printable(listed, keep="\n") or "  none")
+
+
+def summaries(classes: dict[str, Any]) -> dict[str, str]:
+    return {
+        key: description(cls).splitlines()[0] + " [oracle]" * bool(getattr(cls, "oracle", False))
+        for key, cls in classes.items()
+    }
 
 
 def description(cls: Any) -> str:
     return inspect.getdoc(cls) or "No description."
+
+
+def defaults(factory: Any) -> dict[str, Any]:
+    from agents import registry
+
+    own = getattr(factory, "parameters", None)
+    return own() if inspect.ismethod(own) else registry.keywords(factory)

@@ -1,7 +1,8 @@
 """A batch: some runs of one agent on one problem. It is the unit of work and of saving."""
 
-import time
+import contextlib
 import traceback
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -9,18 +10,17 @@ import gymnasium as gym
 import numpy as np
 
 from agents.delay import delayed
+from agents.third_party import contract
 from evaluation.entrants import Entrant
-from evaluation.playing import compiled_loop, plain_loop
-from evaluation.playing.tally import Tally, checkpoints
+from evaluation.playing.isolation import globals_restored, seed_globals
+from evaluation.playing.run import Run
 from evaluation.problems import Problem
-
-PLOTTED = ("best_action", "uncertainty", "change_probability", "run_lengths")
-"""The parts of a belief that the report draws."""
 
 
 class Failure(TypedDict):
     run: int
     step: int
+    """0 if the agent could not be built."""
     error: str
     traceback: str
 
@@ -60,24 +60,21 @@ def play(batch: Batch) -> Played:
     """Play the runs. The first error ends the batch, and is returned rather than raised."""
     problem = batch.problem
     rows, curves, trace, failure = [], [], None, None
-    with problem.make() as env:
-        build = batch.entrant.builder(env.action_space, problem.horizon)
-        for number in batch.runs:
-            world_seed, agent_seed = seeds(batch.seed, number)
-            run = Run(env, problem.horizon, traced=number == 0)
-            try:
-                agent = build(agent_seed)
+    number, run = batch.runs.start, None
+    try:
+        with globals_restored(), contextlib.closing(line_up(batch)) as meetings:
+            for env, agent, world_seed, agent_seed in meetings:
+                run = Run(env, problem.horizon, traced=number == 0)
                 row = run.play(delayed(agent, batch.delay) if batch.delay else agent, world_seed)
-            except (Exception, SystemExit) as error:
-                summary = f"{type(error).__name__}: {error}"
-                step = run.failed_step(error)
-                failure = Failure(
-                    run=number, step=step, error=summary, traceback=traceback.format_exc()
+                rows.append(
+                    {"run": number, **row, "world_seed": world_seed, "agent_seed": agent_seed}
                 )
-                break
-            rows.append({"run": number, **row, "world_seed": world_seed, "agent_seed": agent_seed})
-            curves.append(run.tally.finished_curves())
-            trace = run.trace() if number == 0 else trace
+                curves.append(run.tally.finished_curves())
+                trace = run.trace() if number == 0 else trace
+                number, run = number + 1, None
+    except (Exception, SystemExit) as error:
+        summary, step = f"{type(error).__name__}: {error}", run.step if run else 0
+        failure = Failure(run=number, step=step, error=summary, traceback=traceback.format_exc())
     means: Any = np.mean(curves, axis=0) if curves else np.empty(0)
     return Played(
         env=problem.label,
@@ -91,58 +88,28 @@ def play(batch: Batch) -> Played:
     )
 
 
-class Run:
-    """One agent in one world, through the fastest loop that suits them."""
+def line_up(batch: Batch) -> Generator[tuple[gym.Env[Any, Any], Any, int, int], None, None]:
+    """For each run: its environment, a new agent, and their seeds.
 
-    def __init__(self, env: gym.Env[Any, Any], horizon: int, traced: bool) -> None:
-        self.env, self.horizon, self.traced = env, horizon, traced
-        self.tally = Tally(horizon, traced)
-        self.beliefs: list[dict[str, Any]] = []
-        self.agent: Any = None
-        self.started = 0.0
-
-    def play(self, agent: Any, world_seed: int) -> dict[str, Any]:
-        """Returns the run's row. Its time leaves out compiling and looking at beliefs."""
-        self.agent = agent
-        env: Any = self.env
-        stops = checkpoints(self.horizon).tolist() if self.traced else [self.horizon]
-        if compiled_loop.fits(agent, env):
-            resetting = time.perf_counter()
-            env.reset(seed=world_seed)
-            resetting = time.perf_counter() - resetting
-            compiled_loop.prepare(agent, env, self.tally)
-            self.started = time.perf_counter() - resetting
-            compiled_loop.play(agent, env, self.tally, stops, self.look)
-        else:
-            scored = plain_loop.Scored(env, self.tally, world_seed, self.horizon)
-            self.started = time.perf_counter()
-            plain_loop.play(agent, scored, self.tally, stops, self.look)
-        seconds = time.perf_counter() - self.started
-        row = self.tally.totals(isinstance(env.action_space, gym.spaces.Discrete))
-        for source in (env.unwrapped, agent):
-            row = getattr(source, "diagnostics", dict)() | row
-        return row | {"seconds": seconds}
-
-    def look(self) -> None:
-        if self.traced and hasattr(self.agent, "belief"):
-            began = time.perf_counter()
-            if belief := self.agent.belief():
-                shown = {key: np.asarray(belief[key]).tolist() for key in PLOTTED if key in belief}
-                self.beliefs.append({"step": self.tally.steps, **shown})
-            self.started += time.perf_counter() - began
-
-    def failed_step(self, error: BaseException) -> int:
-        """0 if the agent could not be built. A step is counted before `update` hears of it."""
-        frames = [frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)]
-        return 0 if self.agent is None else self.tally.steps + ("update" not in frames)
-
-    def trace(self) -> dict[str, Any]:
-        count = self.tally.n_sampled
-        actions, best_actions = self.tally.trace[:count].T.tolist()
-        return {
-            "discrete": isinstance(self.env.action_space, gym.spaces.Discrete),
-            "steps": self.tally.samples[:count].tolist(),
-            "actions": actions,
-            "best_actions": best_actions,
-            "beliefs": self.beliefs,
-        }
+    Code from elsewhere may use the global generators, and an environment from elsewhere may keep
+    state through a reset. Neither may make a run depend on the runs before it.
+    """
+    problem, entrant = batch.problem, batch.entrant
+    build, ours = entrant.builder(problem.action_space, problem.horizon), entrant.is_ours()
+    if batch.runs.start == 0 and not ours:
+        contract.require_new(build(0), build(0))
+    with contextlib.ExitStack() as stack:
+        env = None
+        for number in batch.runs:
+            world_seed, agent_seed = seeds(batch.seed, number)
+            if not problem.ours:
+                stack.close()
+                seed_globals(world_seed)
+            if env is None or not problem.ours:
+                env = stack.enter_context(problem.make())
+            if not (ours and problem.ours):
+                seed_globals(agent_seed)
+            agent = build(agent_seed)
+            if contract.drives(agent) and contract.method(agent, "pretrain"):
+                agent.pretrain(problem.make)
+            yield env, agent, world_seed, agent_seed

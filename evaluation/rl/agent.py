@@ -1,0 +1,217 @@
+"""A Stable-Baselines3 algorithm as an agent that steps the environment itself."""
+
+import contextlib
+import copy
+import importlib
+import inspect
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+from gymnasium import Space, spaces
+
+from agents import UnsuitableError, checks
+from agents.registry import keywords
+from bandit_envs.base import BanditEnv
+from bandit_envs.wrappers import UnitActions, for_rl
+from evaluation.playing.isolation import globals_restored
+
+Env = gym.Env[Any, Any]
+
+MAX_ARMS = 1000
+UNSCORED_SEEDS = 2**32
+"""The harness seeds every world that it scores with a number below this."""
+TRAINED: dict[Any, Any] = {}
+"""This process's pretrained models, so that each is trained once for all its runs."""
+MAX_TRAINED = 256
+
+
+class SB3Agent:
+    """Learns online, unless `train_steps` or `model` is given; then it plays frozen.
+
+    Args:
+        train_steps: Train for this many steps on other seeds first.
+        train_seed: Fixes that training. Every run scores the same trained model.
+        model: The path of a model saved by this algorithm.
+        deterministic: When frozen, play the likeliest action rather than explore as in training.
+        wrap: Whether to apply `for_rl`; or, in Python, a function to apply in its place.
+        settings: Arguments of the algorithm, in place of the tuned ones.
+    """
+
+    algorithm: ClassVar[str]
+    tuned: ClassVar[dict[str, Any]]
+    """Arguments of the algorithm, for any problem."""
+    tuned_for: ClassVar[dict[type, dict[str, Any]]]
+    """Further arguments, for each kind of action space that it can play."""
+
+    def __init__(
+        self,
+        action_space: Space[Any],
+        seed: int = 0,
+        *,
+        horizon: int = 10_000,
+        train_steps: int | None = None,
+        train_seed: int = 0,
+        model: str | os.PathLike[str] | None = None,
+        deterministic: bool = False,
+        wrap: bool | Callable[[Env], Env] = True,
+        **settings: Any,
+    ) -> None:
+        self.kind = imported(self.algorithm)
+        self.seed, self.horizon = seed, horizon
+        self.train_seed = checks.integer("train_seed", train_seed, at_least=0, at_most=2**32 - 1)
+        self.deterministic = checks.flag("deterministic", deterministic)
+        self.wrap = wrap if callable(wrap) else for_rl if checks.flag("wrap", wrap) else unchanged
+        self.settings = {"policy": "MlpPolicy", "device": "cpu", "gamma": 0.0} | self.tuned
+        self.settings |= self.suited_to(action_space) | settings
+        known = inspect.signature(self.kind).parameters.keys() - {"env", "seed"}
+        for name in settings.keys() - known - self.parameters().keys():
+            raise TypeError(checks.unknown("parameter", name, sorted({*known, *self.parameters()})))
+
+        self.model: Any = None
+        self.train_steps, self.protocol = 0, "online"
+        if model is not None:
+            if train_steps is not None or settings:
+                raise ValueError("a saved model is scored as it is: give no settings for training")
+            self.model = self.load(model, action_space)
+            self.protocol = f"saved model, {self.model.num_timesteps:,} training steps"
+        elif train_steps is not None:
+            self.train_steps = checks.integer("train_steps", train_steps)
+            self.protocol = f"pretrained, {self.train_steps:,} training steps"
+        elif deterministic:
+            raise ValueError("deterministic is for a frozen agent: give train_steps or model too")
+
+    @classmethod
+    def parameters(cls, **settings: Any) -> dict[str, Any]:
+        """Its own parameters, and the tuned arguments that hold for every problem."""
+        return keywords(cls) | {"gamma": 0.0} | cls.tuned
+
+    def suited_to(self, space: Space[Any]) -> dict[str, Any]:
+        arms = isinstance(space, spaces.Discrete) and space.start == 0 and space.n <= MAX_ARMS
+        prices = (
+            isinstance(space, spaces.Box) and space.is_bounded() and space.low.dtype.kind == "f"
+        )
+        kind = spaces.Discrete if arms else spaces.Box if prices else None
+        if kind not in self.tuned_for:
+            words: dict[type, str] = {
+                spaces.Discrete: f"Discrete from 0 with at most {MAX_ARMS:,} arms"
+            }
+            needs = " or ".join(words.get(kind, "a bounded Box") for kind in self.tuned_for)
+            raise UnsuitableError(f"it needs an action space that is {needs}, not {space}")
+        return self.tuned_for[kind]
+
+    def load(self, path: str | os.PathLike[str], space: Space[Any]) -> Any:
+        try:
+            with isolated_torch():
+                model = self.kind.load(os.path.expanduser(path), device="cpu")
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise ValueError(f"cannot load {path} as a {self.kind.__name__}: {cause}") from error
+        own = model.action_space
+        if own != space and not (isinstance(space, spaces.Box) and own.shape == space.shape):
+            raise UnsuitableError(f"the model's action space is {own}, not {space}")
+        return model
+
+    def pretrain(self, make_env: Callable[[], Env]) -> None:
+        if not self.train_steps:
+            return
+        with make_env() as env, isolated_torch():
+            ours = isinstance(env.unwrapped, BanditEnv)
+            if ours and getattr(env.unwrapped, "digest", None):
+                raise ValueError(
+                    "this environment replays data, so other seeds would train on what is scored; "
+                    "train on other data, and give the result as model='...'"
+                )
+            recipe = repr((env.spec, self.settings, self.train_steps, self.train_seed))
+            key = type(self), type(env.unwrapped), self.wrap, recipe
+            if key not in TRAINED:
+                if len(TRAINED) >= MAX_TRAINED:
+                    TRAINED.clear()
+                model = self.new_model(env, self.train_seed)
+                model.env.seed(self.train_seed + UNSCORED_SEEDS * ours)
+                steps = self.train_steps
+                model.learn(steps, callback=lambda *_: model.num_timesteps < steps)
+                model.env = model.replay_buffer = None
+                TRAINED[key] = model
+        self.model = TRAINED[key]
+
+    def drive(self, env: Env) -> None:
+        with isolated_torch():
+            if self.model is None:
+                self.new_model(env, self.seed).learn(self.horizon)
+            else:
+                self.play_frozen(self.as_trained(env))
+
+    def new_model(self, env: Env, seed: int) -> Any:
+        from stable_baselines3.common.logger import Logger
+        from stable_baselines3.common.vec_env import DummyVecEnv
+
+        # Left to itself, it would keep every reward, and make a log folder for every run.
+        vector = DummyVecEnv([lambda: self.wrap(env)])
+        model = self.kind(env=vector, seed=seed, **self.arguments(vector.action_space))
+        model.set_logger(Logger(None, []))
+        return model
+
+    def arguments(self, space: Space[Any]) -> dict[str, Any]:
+        return copy.deepcopy(self.settings)
+
+    def as_trained(self, env: Env) -> Env:
+        """The environment in the form that the model knows, told by its spaces."""
+        forms = [self.wrap(env)]
+        if self.wrap is for_rl:
+            forms += [env, UnitActions(env)] if isinstance(env.action_space, spaces.Box) else [env]
+        actions, observations = self.model.action_space, self.model.observation_space
+        for form in forms:
+            if form.action_space == actions and form.observation_space.shape == observations.shape:
+                return form
+        raise ValueError(
+            f"the model observes {observations} and acts in {actions}, which this environment "
+            "does not offer; in Python, give the wrappers that it was trained with as `wrap`"
+        )
+
+    def play_frozen(self, env: Env) -> None:
+        model, policy = self.model, self.model.policy
+        model.set_random_seed(self.seed)
+        noise = None if self.deterministic else copy.deepcopy(getattr(model, "action_noise", None))
+        ended = True
+        for _ in range(self.horizon):
+            if ended:
+                (observation, _), memory = env.reset(), None
+            action, memory = model.predict(observation, memory, deterministic=self.deterministic)
+            if noise is not None:
+                action = policy.unscale_action(
+                    np.clip(policy.scale_action(action) + noise(), -1, 1)
+                )
+            observation, _, terminated, truncated, _ = env.step(action[()])
+            ended = terminated or truncated
+
+
+def unchanged(env: Env) -> Env:
+    return env
+
+
+def imported(algorithm: str) -> Any:
+    package, _, name = algorithm.partition(".")
+    try:
+        return getattr(importlib.import_module(package), name)
+    except ModuleNotFoundError as error:
+        raise ImportError(
+            f"{error.name} is not installed. It comes with the rl extra; in the driftbandits "
+            'source folder, run: pip install ".[rl]"'
+        ) from error
+
+
+@contextlib.contextmanager
+def isolated_torch() -> Iterator[None]:
+    """One thread, which is the fastest for networks this small; the caller's state is kept."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]), globals_restored():
+            yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,121 @@
+"""The six algorithms, with settings that suit bandits.
+
+An action does not move a bandit's world, so `gamma` is 0. Rollouts are short and buffers small, so
+that the agent learns within one run and forgets what has expired.
+"""
+# ruff: noqa: RUF012
+
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+from gymnasium.spaces import Box, Discrete
+
+from agents import checks
+from evaluation.rl.agent import SB3Agent
+
+LINEAR: dict[str, Any] = {"net_arch": []}
+REPLAY = {"buffer_size": 500, "learning_starts": 50, "train_freq": 8, "batch_size": 64}
+
+
+class PPO(SB3Agent):
+    """Proximal policy optimisation, from Stable-Baselines3."""
+
+    algorithm = "stable_baselines3.PPO"
+    tuned = {"n_steps": 64, "batch_size": 64, "n_epochs": 4}
+    tuned_for = {
+        Discrete: {"learning_rate": 0.02, "ent_coef": 0.1, "policy_kwargs": LINEAR},
+        Box: {
+            "learning_rate": 0.003,
+            "ent_coef": 0.01,
+            "policy_kwargs": {"net_arch": [32], "log_std_init": -2},
+        },
+    }
+
+
+class A2C(SB3Agent):
+    """Advantage actor-critic, from Stable-Baselines3."""
+
+    algorithm = "stable_baselines3.A2C"
+    tuned = {"n_steps": 16}
+    tuned_for = PPO.tuned_for
+
+
+class DQN(SB3Agent):
+    """Deep Q-learning for arms, from Stable-Baselines3."""
+
+    algorithm = "stable_baselines3.DQN"
+    tuned = REPLAY | {
+        "learning_rate": 0.003,
+        "buffer_size": 2000,
+        "exploration_fraction": 0.02,
+        "exploration_final_eps": 0.05,
+        "policy_kwargs": LINEAR,
+    }
+    tuned_for = {Discrete: {}}
+
+
+class SAC(SB3Agent):
+    """Soft actor-critic for prices, from Stable-Baselines3."""
+
+    algorithm = "stable_baselines3.SAC"
+    tuned = REPLAY | {
+        "learning_rate": 0.003,
+        "ent_coef": 0.05,
+        "policy_kwargs": {"net_arch": [32, 32], "n_critics": 1},
+    }
+    tuned_for = {Box: {}}
+
+
+class TD3(SB3Agent):
+    """Twin delayed deterministic policy gradients for prices, from Stable-Baselines3.
+
+    It explores by normal noise, whose standard deviation `action_noise` is on the scale of [-1, 1].
+    """
+
+    algorithm = "stable_baselines3.TD3"
+    tuned = REPLAY | {
+        "learning_rate": 0.003,
+        "action_noise": 0.1,
+        "policy_kwargs": {"net_arch": [32, 32], "n_critics": 1},
+    }
+    tuned_for = {Box: {}}
+
+    def arguments(self, space: Space[Any]) -> dict[str, Any]:
+        from stable_baselines3.common.noise import NormalActionNoise
+
+        arguments = super().arguments(space)
+        if isinstance(spread := arguments["action_noise"], int | float):
+            zeros = np.zeros(space.shape or ())
+            spread = checks.number("action_noise", spread, at_least=0)
+            arguments["action_noise"] = NormalActionNoise(zeros, zeros + spread)
+        return arguments
+
+
+class RecurrentPPO(SB3Agent):
+    """Proximal policy optimisation with an LSTM, from sb3-contrib."""
+
+    algorithm = "sb3_contrib.RecurrentPPO"
+    tuned = PPO.tuned | {"policy": "MlpLstmPolicy"}
+    tuned_for = {
+        Discrete: {
+            "learning_rate": 0.01,
+            "ent_coef": 0.1,
+            "policy_kwargs": {"net_arch": [], "lstm_hidden_size": 16},
+        },
+        Box: {
+            "learning_rate": 0.003,
+            "ent_coef": 0.01,
+            "policy_kwargs": {"net_arch": [], "lstm_hidden_size": 16, "log_std_init": -2},
+        },
+    }
+
+
+ALGORITHMS = {
+    "sb3-ppo": PPO,
+    "sb3-a2c": A2C,
+    "sb3-dqn": DQN,
+    "sb3-sac": SAC,
+    "sb3-td3": TD3,
+    "sb3-recurrent-ppo": RecurrentPPO,
+}

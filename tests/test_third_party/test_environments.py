@@ -1,0 +1,86 @@
+"""Gymnasium environments from elsewhere."""
+
+import functools
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import evaluation
+
+bench = functools.partial(evaluation.benchmark, runs=2, horizon=30, jobs=1)
+
+
+class Coins(gym.Env):
+    """Arm 1 pays 1. Its clock, and a bonus from the global generator, outlast a reset."""
+
+    action_space = observation_space = gym.spaces.Discrete(2)
+    horizon = note = peek = diagnostics = 3
+
+    def __init__(self, length=7, info=None, pay=1):
+        self.length, self.info, self.pay = length, info, pay
+        self.clock, self.bonus = 0, np.random.random()  # noqa: NPY002
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.over = False
+        return 0, {}
+
+    def step(self, action):
+        assert not self.over
+        self.clock += 1
+        assert self.clock <= 30
+        self.over = self.clock % self.length == 0
+        info = {"regret": np.float32(2), "best_action": "heads"} if self.info is None else self.info
+        return 0, action * self.pay + self.bonus, self.over, False, info
+
+
+def always(action):
+    return lambda: type("Always", (), {"act": lambda self: action, "update": lambda *_: None})()
+
+
+@pytest.fixture(autouse=True)
+def coins():
+    gym.register("Coins-v0", Coins, disable_env_checker=True)
+    yield
+    del gym.registry["Coins-v0"]
+
+
+@pytest.mark.parametrize("length", [1, 7, 30, 1000])
+def test_episodes_are_played_until_the_horizon(length):
+    runs = bench(f"Coins-v0(length={length})", {"0": always(0), "1": always(1)}).runs
+    assert runs[["steps", "regret"]].values.tolist() == [[30, 60]] * 4
+    rewards = runs.pivot(index="run", columns="agent", values="reward")
+    assert (rewards["1"] - rewards["0"]).tolist() == pytest.approx([30, 30])
+    assert rewards["0"].nunique() == 2
+
+
+@pytest.mark.parametrize("info", [{}, {"regret": None}])
+def test_without_regret_agents_are_ranked_on_reward(info):
+    results = bench(f"Coins-v0(info={info})", {"0": always(0), "1": always(1)})
+    assert results.summary()["agent"].tolist() == ["1", "0"]
+    assert results.runs["regret"].isna().all()
+    assert "Reward/step" in repr(results)
+
+
+def test_gymnasiums_own_tasks_give_a_report(tmp_path):
+    results = bench(["CartPole-v1", "Pendulum-v1"], ["random", "lif-2"], horizon=250, out=tmp_path)
+    assert results.runs["steps"].tolist() == [250] * 6
+    assert results.runs["reward"][0] == 250
+    assert "cumulative reward" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("env", "action", "message"),
+    [
+        ("Coins-v0", 2, "not in Discrete(2)"),
+        ("Coins-v0", 0.5, "not in Discrete(2)"),
+        ("Pendulum-v1", np.array([np.nan]), "not in Box"),
+        ("Pendulum-v1", ["left"], "not in Box"),
+        ("Coins-v0(pay=1e999)", 1, "a reward of inf"),
+    ],
+)
+def test_nonsense_is_caught_where_the_environment_would_let_it_pass(env, action, message):
+    [failure] = bench(env, always(action)).failures
+    assert failure["step"] == 1
+    assert message in failure["error"]

@@ -51,4 +51,6 @@ from agents.registry import names as names
 from agents.rows import RowError as RowError
 from agents.storage import editing as editing
 from agents.storage import load as load
+from agents.third_party.check import check as check
+from agents.third_party.river import from_river as from_river
 from agents.uniform import RandomAgent as RandomAgent

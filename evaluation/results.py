@@ -16,8 +16,18 @@ from evaluation.playing.tally import checkpoints
 RUN_COLUMNS = ["env", "agent", "run", "regret", "reward", "wrong_rate", "steps", "seconds"]
 SEED_COLUMNS = ["world_seed", "agent_seed"]
 ESTIMATES = [f"{name}_{end}" for name in ("regret", "reward") for end in ("mean", "low", "high")]
+RATES = ["reward_rate_mean", "reward_rate_low", "reward_rate_high"]
 GAPS = ["best", "gap_mean", "gap_low", "gap_high", "p_value"]
-SUMMARY_COLUMNS = ["env", "agent", "runs", *ESTIMATES, "wrong_rate", *GAPS, "seconds_per_step"]
+SUMMARY_COLUMNS = [
+    "env",
+    "agent",
+    "runs",
+    *ESTIMATES,
+    *RATES,
+    "wrong_rate",
+    *GAPS,
+    "seconds_per_step",
+]
 
 
 @dataclass(repr=False, eq=False)
@@ -84,6 +94,7 @@ class Results:
                         *(env, agent, len(runs)),
                         *statistics.interval(runs["regret"].to_numpy()),
                         *statistics.interval(runs["reward"].to_numpy()),
+                        *statistics.interval(reward_rates(runs)),
                         runs["wrong_rate"].mean(),
                         *(best, *statistics.interval(gaps)),
                         np.nan if agent == best else statistics.paired_p_value(gaps),
@@ -133,7 +144,11 @@ def loss(runs: pd.DataFrame) -> np.ndarray:
     """What agents are ranked on, by run. Lower is better."""
     if runs["regret"].notna().all():
         return runs["regret"].to_numpy()
-    return -(runs["reward"] / runs["steps"]).to_numpy()
+    return -reward_rates(runs)
+
+
+def reward_rates(runs: pd.DataFrame) -> np.ndarray:
+    return (runs["reward"] / runs["steps"]).to_numpy()
 
 
 def banded_curves(found: Gathered, horizon: int) -> dict[str, Any]:

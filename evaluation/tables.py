@@ -75,8 +75,8 @@ def marked(row: dict[Any, Any]) -> str:
 
 def cells(row: dict[Any, Any]) -> dict[str, str]:
     if math.isnan(score := row["regret_mean"]):
-        score = row["reward_mean"] / row["steps"]
-        main = {"Reward/step": estimate(score, row["reward_high"] / row["steps"])}
+        score = row["reward_rate_mean"]
+        main = {"Reward/step": estimate(score, row["reward_rate_high"])}
     else:
         main = {"Regret": estimate(score, row["regret_high"])}
     gap = "+" * (row["gap_mean"] > 0) + estimate(row["gap_mean"], row["gap_high"], like=score)

@@ -92,3 +92,35 @@ class SlidingWindowUCB(Windowed, UCB, name="sw-ucb"):
     ) -> None:
         super().__init__(action_space, seed, exploration=exploration)
         self.window = StepWindow(window_length(window, *expected_changes(horizon, n_changes)))
+
+
+class RecencyUCB(UCB, name="recency-ucb"):
+    """UCB whose means follow the latest rewards, while its counts never fade.
+
+    This is river's UCB with an exponentially weighted mean. It returns to a poor arm ever more
+    rarely, which suits a grid of prices whose peak moves slowly.
+
+    Args:
+        step_size: The least weight of a new reward in its arm's mean.
+        exploration: As for `UCB`.
+    """
+
+    step_size: float
+
+    def __init__(
+        self,
+        action_space: Space[Any],
+        seed: int | None = None,
+        *,
+        step_size: float = 0.025,
+        exploration: float = 0.5,
+    ) -> None:
+        super().__init__(action_space, seed, exploration=exploration)
+        self.step_size = checks.number("step_size", step_size, above=0, at_most=1)
+
+    @compiled
+    def learn(self, arm: int, reward: float, step: int) -> None:
+        mean = self.totals[arm] / max(self.pulls[arm], 1.0)
+        self.pulls[arm] += 1
+        weight = max(self.step_size, 1 / self.pulls[arm])
+        self.totals[arm] = self.pulls[arm] * (mean + weight * (reward - mean))

@@ -75,7 +75,7 @@ class DiscountedLeastSquares(PriceAgent, name="discounted-ls"):
             self.evidence *= self.curvature_discount
         fit.add(price, reward)
         self.evidence += 1
-        if self.evidence >= len(OPENING) and fit.determined():
+        if self.evidence >= len(OPENING) and fit.uu > 1e-100 and fit.determined():
             self.aim()
         else:
             self.reach = 0.0

@@ -1,0 +1,73 @@
+"""The regret tables of docs/rivals.md: each rival under the settings that its original had."""
+
+from typing import Any
+
+import evaluation
+
+ARM_PROBLEMS = {
+    "pb1": ("PiecewiseBernoulli-v0(problem='besson_pb1')", 3, 4),
+    "pb2": ("PiecewiseBernoulli-v0(problem='besson_pb2')", 3, 4),
+    "gm_abrupt": ("PiecewiseBernoulli-v0(problem='gm_abrupt')", 3, 2),
+    "pb3": ("PiecewiseBernoulli-v0(problem='besson_pb3')", 5, 5),
+    "pb4": ("PiecewiseBernoulli-v0(problem='besson_pb4')", 5, 5),
+    "Global": ("SwitchingBernoulli-v0(horizon=20000)", 5, 20),
+    "Per-arm": ("PerArmSwitchingBernoulli-v0(horizon=20000)", 5, 100),
+}
+"""The environment, its number of arms, and its (expected) number of changes."""
+
+ARM_RIVALS = (
+    "glr-kl-ucb(n_changes={changes})",
+    "glr-kl-ucb-global(n_changes={changes})",
+    "cusum-ucb(n_changes={changes})",
+    "m-ucb(n_changes={changes})",
+    "discounted-thompson(discount={discount}, per_arm=True)",
+    "discounted-thompson",
+    "sw-thompson(window=100, per_arm=True)",
+    "sw-thompson(n_changes={changes})",
+    "sw-kl-ucb(n_changes={changes})",
+    "sw-ucb(n_changes={changes})",
+    "exp3s(n_changes={changes})",
+    "thompson",
+    "kl-ucb",
+    "oracle-restart",
+)
+PRICE_PROBLEMS = {
+    "Thesis": "DriftingPrice-v0",
+    "No drift": "DriftingPrice-v0(drift='none', peak=137)",
+    "Level swings": "DriftingPrice-v0(drift=['ramps', {'kind': 'level', 'amplitude': 30}])",
+    "Noise 20": "DriftingPrice-v0(noise=20)",
+    "Jumps": "DriftingPrice-v0(drift={'kind': 'jumps', 'peaks': [150, 125, 170, 140, 175]})",
+}
+PRICE_RIVALS = (
+    "discounted-ls",
+    "tv-gp-ucb",
+    "spsa",
+    "grid(agent='recency-ucb', exploration=0.01)",
+    "grid",
+)
+
+
+def regret(env: str, agent: str) -> str:
+    results = evaluation.benchmark(env, agent, runs=200, seed=0, jobs=1)
+    return f"{results.runs['regret'].mean():,.0f}"
+
+
+def show(*cells: Any) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def main() -> None:
+    show("Agent", *ARM_PROBLEMS)
+    for rival in ARM_RIVALS:
+        cells = (
+            regret(env, rival.format(changes=changes, discount=0.99**n_arms))
+            for env, n_arms, changes in ARM_PROBLEMS.values()
+        )
+        show(rival, *cells)
+    show("Agent", *PRICE_PROBLEMS)
+    for rival in PRICE_RIVALS:
+        show(rival, *(regret(env, rival) for env in PRICE_PROBLEMS.values()))
+
+
+if __name__ == "__main__":
+    main()

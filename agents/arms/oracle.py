@@ -13,21 +13,21 @@ from agents.compiled import Floats, compiled, inlined
 
 
 class OracleRestart(Restarting, name="oracle-restart"):
-    """klUCB that is told when an arm's mean moves, and restarts that arm.
+    """klUCB that is told when the means move, and restarts the arms whose rewards now mislead.
 
-    The means decide only when to restart: it must still learn which arm is best. Where the world
-    shows no means, every change restarts every arm.
+    Those are a best arm that looks worse than it is, and any other that looks better than the best,
+    if by a standard error or more. It must still learn which arm is best. Where the world shows no
+    means, every change restarts every arm.
 
     Args:
-        tolerance: Keep an arm's rewards while pulls · kl(their true mean, the mean now) is below
-            this; 0.5 is one standard error. With 0, every change restarts, as in Besson et al.,
-            and means that drift on every step leave it playing at random.
-        local: Restart only the arm that moved, not all of them.
+        every_change: Restart each arm whose mean moves at all. Means that drift on every step then
+            leave it playing at random.
+        local: Restart only the arm in question, not all of them.
     """
 
     oracle = True
 
-    tolerance: float
+    every_change: bool
     means: Floats
     counted_means: Floats
     """For each arm, the average of the true means behind the rewards that it has counted."""
@@ -37,28 +37,31 @@ class OracleRestart(Restarting, name="oracle-restart"):
         action_space: Space[Any],
         seed: int | None = None,
         *,
-        tolerance: float = 0.5,
+        every_change: bool = False,
         local: bool = True,
     ) -> None:
         super().__init__(action_space, seed, local=local, kl=True)
-        self.tolerance = checks.number("tolerance", tolerance, at_least=0)
+        self.every_change = checks.flag("every_change", every_change)
         self.detector = Detector()
         self.means, self.counted_means = np.zeros(self.n_arms), np.zeros(self.n_arms)
 
     @compiled
     def reveal(self, changed: bool, best_action: float, means: Floats) -> None:
-        shown = len(means) == self.n_arms
-        for arm in range(self.n_arms):
-            moved = changed
-            if shown:
-                moved = changed and means[arm] != self.means[arm] and self.stale(arm, means[arm])
-                self.means[arm] = means[arm]
-            if moved:
+        if len(means) != self.n_arms:
+            for arm in range(self.n_arms if changed else 0):
                 self.restart(arm, self.clock + 1)
+        elif changed or self.clock == 0:
+            best = means.max()
+            for arm in range(self.n_arms):
+                moved, self.means[arm] = means[arm] != self.means[arm], means[arm]
+                if changed and (moved if self.every_change else self.misleads(arm, best)):
+                    self.restart(arm, self.clock + 1)
 
     @inlined
-    def stale(self, arm: int, mean: float) -> bool:
-        return not self.pulls[arm] * abs(kl(self.counted_means[arm], mean)) < self.tolerance
+    def misleads(self, arm: int, best: float) -> bool:
+        looks, mean = self.counted_means[arm], self.means[arm]
+        wrong_way = looks < mean if mean == best else looks > best
+        return wrong_way and self.pulls[arm] * kl(looks, mean) >= 0.5
 
     @inlined
     def watch(self, arm: int, reward: float, step: int) -> None:

@@ -167,14 +167,14 @@ def test_exploration_is_the_share_of_steps_spread_over_all_arms(name):
 
 @pytest.mark.parametrize(
     ("settings", "pulls"),
-    [({}, [0, 10, 10]), ({"tolerance": 0}, [0, 0, 10]), ({"local": False}, [0, 0, 0])],
+    [({}, [0, 10, 10]), ({"every_change": True}, [0, 0, 10]), ({"local": False}, [0, 0, 0])],
 )
-def test_the_oracle_restarts_the_arms_that_moved(settings, pulls):
+def test_the_oracle_restarts_the_arms_that_mislead(settings, pulls):
     agent = agents.make("oracle-restart", Discrete(3), **settings)
     for arm in [0, 1, 2] * 10:
         agent.act(truth={"changed": False, "means": [0.5, 0.5, 0.5]})
         agent.update(arm, 0.5)
-    agent.act(truth={"changed": True, "means": [0.9, 0.51, 0.5]})
+    agent.act(truth={"changed": True, "means": [0.9, 0.2, 0.5]})
     assert agent.pulls.tolist() == pulls
 
 
@@ -200,6 +200,7 @@ def test_an_odd_or_oversized_window_is_refused(name):
 @pytest.mark.parametrize(
     ("name", "original"),
     [
+        ("oracle-restart", 37),
         ("glr-kl-ucb(n_changes=4)", 67),
         ("glr-kl-ucb-global(n_changes=4)", 92),
         ("cusum-ucb(n_changes=4)", 151),

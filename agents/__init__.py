@@ -18,6 +18,7 @@ from agents.arms.thompson import SlidingWindowThompson as SlidingWindowThompson
 from agents.arms.thompson import Thompson as Thompson
 from agents.arms.ucb import UCB as UCB
 from agents.arms.ucb import DiscountedUCB as DiscountedUCB
+from agents.arms.ucb import RecencyUCB as RecencyUCB
 from agents.arms.ucb import SlidingWindowUCB as SlidingWindowUCB
 from agents.base import Agent as Agent
 from agents.base import UnsuitableError as UnsuitableError

@@ -21,6 +21,7 @@ from evaluation.playing.isolation import globals_restored
 Env = gym.Env[Any, Any]
 
 MAX_ARMS = 1000
+MAX_BUFFER = 50_000
 UNSCORED_SEEDS = 2**32
 """The harness seeds every world that it scores with a number below this."""
 TRAINED: dict[Any, Any] = {}
@@ -80,6 +81,7 @@ class SB3Agent:
         elif train_steps is not None:
             self.train_steps = checks.integer("train_steps", train_steps)
             self.protocol = f"pretrained, {self.train_steps:,} training steps"
+            self.settings |= self.for_pretraining() | settings
         elif deterministic:
             raise ValueError("deterministic is for a frozen agent: give train_steps or model too")
 
@@ -101,6 +103,15 @@ class SB3Agent:
             needs = " or ".join(words.get(kind, "a bounded Box") for kind in self.tuned_for)
             raise UnsuitableError(f"it needs an action space that is {needs}, not {space}")
         return self.tuned_for[kind]
+
+    def for_pretraining(self) -> dict[str, Any]:
+        """A frozen policy must suit every world, not the last one: forget less, and settle."""
+        from stable_baselines3.common.utils import LinearSchedule
+
+        changes = {"learning_rate": LinearSchedule(self.settings["learning_rate"], 0, 1)}
+        if "buffer_size" in self.settings:
+            changes["buffer_size"] = min(self.train_steps, MAX_BUFFER)
+        return changes
 
     def load(self, path: str | os.PathLike[str], space: Space[Any]) -> Any:
         try:

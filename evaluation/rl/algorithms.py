@@ -15,21 +15,20 @@ from agents import checks
 from evaluation.rl.agent import SB3Agent
 
 LINEAR: dict[str, Any] = {"net_arch": []}
-REPLAY = {"buffer_size": 500, "learning_starts": 50, "train_freq": 8, "batch_size": 64}
+GAUSSIAN = {"net_arch": [32], "log_std_init": -2}
+CRITIC = {"net_arch": [32, 32], "n_critics": 1}
+LSTM = {"net_arch": [], "lstm_hidden_size": 16}
+REPLAY = {"learning_rate": 0.003, "learning_starts": 50, "batch_size": 64}
 
 
 class PPO(SB3Agent):
     """Proximal policy optimisation, from Stable-Baselines3."""
 
     algorithm = "stable_baselines3.PPO"
-    tuned = {"n_steps": 64, "batch_size": 64, "n_epochs": 4}
+    tuned = {"n_steps": 32, "batch_size": 32, "n_epochs": 2}
     tuned_for = {
-        Discrete: {"learning_rate": 0.02, "ent_coef": 0.1, "policy_kwargs": LINEAR},
-        Box: {
-            "learning_rate": 0.003,
-            "ent_coef": 0.01,
-            "policy_kwargs": {"net_arch": [32], "log_std_init": -2},
-        },
+        Discrete: {"learning_rate": 0.02, "ent_coef": 0.2, "policy_kwargs": LINEAR},
+        Box: {"learning_rate": 0.002, "policy_kwargs": GAUSSIAN},
     }
 
 
@@ -38,20 +37,18 @@ class A2C(SB3Agent):
 
     algorithm = "stable_baselines3.A2C"
     tuned = {"n_steps": 16}
-    tuned_for = PPO.tuned_for
+    tuned_for = {
+        Discrete: {"learning_rate": 0.02, "ent_coef": 0.1, "policy_kwargs": LINEAR},
+        Box: {"learning_rate": 0.003, "ent_coef": 0.01, "policy_kwargs": GAUSSIAN},
+    }
 
 
 class DQN(SB3Agent):
     """Deep Q-learning for arms, from Stable-Baselines3."""
 
     algorithm = "stable_baselines3.DQN"
-    tuned = REPLAY | {
-        "learning_rate": 0.003,
-        "buffer_size": 2000,
-        "exploration_fraction": 0.02,
-        "exploration_final_eps": 0.05,
-        "policy_kwargs": LINEAR,
-    }
+    tuned = REPLAY | {"buffer_size": 5000, "train_freq": 4, "policy_kwargs": LINEAR}
+    tuned |= {"exploration_fraction": 0.02, "exploration_final_eps": 0.02}
     tuned_for = {Discrete: {}}
 
 
@@ -59,11 +56,8 @@ class SAC(SB3Agent):
     """Soft actor-critic for prices, from Stable-Baselines3."""
 
     algorithm = "stable_baselines3.SAC"
-    tuned = REPLAY | {
-        "learning_rate": 0.003,
-        "ent_coef": 0.05,
-        "policy_kwargs": {"net_arch": [32, 32], "n_critics": 1},
-    }
+    tuned = REPLAY | {"buffer_size": 500, "train_freq": 8, "policy_kwargs": CRITIC}
+    tuned |= {"ent_coef": 0.05}
     tuned_for = {Box: {}}
 
 
@@ -74,11 +68,8 @@ class TD3(SB3Agent):
     """
 
     algorithm = "stable_baselines3.TD3"
-    tuned = REPLAY | {
-        "learning_rate": 0.003,
-        "action_noise": 0.1,
-        "policy_kwargs": {"net_arch": [32, 32], "n_critics": 1},
-    }
+    tuned = REPLAY | {"buffer_size": 500, "train_freq": 8, "policy_kwargs": CRITIC}
+    tuned |= {"action_noise": 0.1}
     tuned_for = {Box: {}}
 
     def arguments(self, space: Space[Any]) -> dict[str, Any]:
@@ -96,18 +87,10 @@ class RecurrentPPO(SB3Agent):
     """Proximal policy optimisation with an LSTM, from sb3-contrib."""
 
     algorithm = "sb3_contrib.RecurrentPPO"
-    tuned = PPO.tuned | {"policy": "MlpLstmPolicy"}
+    tuned = {"policy": "MlpLstmPolicy", "n_steps": 64, "batch_size": 64, "n_epochs": 4}
     tuned_for = {
-        Discrete: {
-            "learning_rate": 0.01,
-            "ent_coef": 0.1,
-            "policy_kwargs": {"net_arch": [], "lstm_hidden_size": 16},
-        },
-        Box: {
-            "learning_rate": 0.003,
-            "ent_coef": 0.01,
-            "policy_kwargs": {"net_arch": [], "lstm_hidden_size": 16, "log_std_init": -2},
-        },
+        Discrete: {"learning_rate": 0.02, "ent_coef": 0.2, "policy_kwargs": LSTM},
+        Box: {"learning_rate": 0.003, "ent_coef": 0.01, "policy_kwargs": GAUSSIAN | LSTM},
     }
 
 

@@ -34,6 +34,7 @@ class Scored(gym.Wrapper[Any, Any, Any, Any]):
         self.world_seed, self.horizon, self.steps_left = seed, horizon, horizon
         self.ours = isinstance(env.unwrapped, BanditEnv)
         self._add = tally.bind("add", float, float, float, float)
+        self._playable = contract.judge(env.action_space)
         self._start: Reset
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:
@@ -59,14 +60,16 @@ class Scored(gym.Wrapper[Any, Any, Any, Any]):
 
     def _step_elsewhere(self, action: Any) -> Step:
         """Another environment may check nothing, and its `info` may hold anything."""
-        if not contract.playable(action, self.action_space):
+        if not self._playable(action):
             raise ValueError(f"the agent chose {action!r}, which is not in {self.action_space}")
         played = as_number(action)
         observation, paid, terminated, truncated, info = self.env.step(action)
         if not math.isfinite(reward := as_number(paid)):
             raise ValueError(f"the environment gave a reward of {paid!r}")
         self.steps_left -= 1
-        self._add(played, reward, as_number(info.get("regret")), as_number(info.get("best_action")))
+        regret = as_number(info["regret"]) if "regret" in info else math.nan
+        best = as_number(info["best_action"]) if "best_action" in info else math.nan
+        self._add(played, reward, regret, best)
         return observation, reward, terminated, truncated or not self.steps_left, info
 
 

@@ -28,10 +28,31 @@ LARGEST = float(np.finfo(np.float32).max)
 
 
 def for_rl(env: Env) -> Env:
-    """All three wrappers, at their defaults. The result passes Stable-Baselines3's checker."""
+    """The wrappers that suit it, at their defaults. The result passes SB3's checker."""
     if isinstance(env.action_space, spaces.Box):
-        env = UnitActions(env)
-    return RecentHistory(ScaledRewards(env))
+        return RecentHistory(ScaledRewards(UnitActions(env)))
+    return AvailableArms(RecentHistory(ScaledRewards(env)))
+
+
+class AvailableArms(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+    """In place of an arm that `info["action_mask"]` rules out, play the next one on offer."""
+
+    def __init__(self, env: Env) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        self.mask: Any = None
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:
+        observation, info = self.env.reset(seed=seed, options=options)
+        self.mask = info.get("action_mask")
+        return observation, info
+
+    def step(self, action: Any) -> Any:
+        if self.mask is not None and self.action_space.contains(action):
+            action = int(action + np.roll(self.mask, -int(action)).argmax()) % len(self.mask)
+        result = self.env.step(action)
+        self.mask = result[4].get("action_mask")
+        return result
 
 
 class UnitActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructorArgs):

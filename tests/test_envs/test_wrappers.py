@@ -36,6 +36,15 @@ def test_unit_actions_cover_the_range_and_leave_regret_in_its_units():
     assert [info["regret"] for info in infos] == pytest.approx([100, 0, 25, 100, 100])
 
 
+def test_an_arm_that_is_not_on_offer_gives_way_to_the_next():
+    env = for_rl(gym.make("ClickLog-v0", horizon=100))
+    _, info = env.reset(seed=0)
+    for arm in range(env.action_space.n):
+        offered = np.flatnonzero(info["action_mask"])
+        info = env.step(arm)[4]
+        assert info["action"] == min(offered[offered >= arm], default=offered[0])
+
+
 def test_a_reward_is_scaled_by_earlier_ones_only():
     rewards = np.random.default_rng(0).normal(1700, 5, 50)
     env = ScaledRewards(Paying(rewards))

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import sys
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,14 +13,16 @@ def seed_globals(seed: int) -> None:
     derived = int(np.random.SeedSequence(seed).generate_state(1)[0])
     random.seed(derived)
     np.random.seed(derived)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(derived)
 
 
 @contextlib.contextmanager
 def globals_restored() -> Iterator[None]:
     """Leave the caller's own streams where they were."""
-    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
-    try:
+    with contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_rng_state, torch.get_rng_state())
         yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002

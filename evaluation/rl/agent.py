@@ -222,7 +222,7 @@ def isolated_torch() -> Iterator[None]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=[]), globals_restored():
+        with globals_restored():
             yield
     finally:
         torch.set_num_threads(threads)

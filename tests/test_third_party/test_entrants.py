@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 import agents
 import evaluation
@@ -170,6 +171,7 @@ def test_different_objects_of_one_name_are_numbered():
         lambda self: np.random.randint(5),  # noqa: NPY002
         lambda self: random.randrange(5),
         lambda self: self.space.sample(),
+        lambda self: torch.randint(5, ()),
     ],
 )
 def test_shared_generators_follow_the_seed_and_are_put_back(act):

@@ -210,3 +210,16 @@ def test_tests_for_change_are_scored_as_documented():
         tally.watch(bool(moves), verdicts, alarms)
     scores = {"changes": 3, "detections": 2, "detection_delay": (2 + 0) / 2, "false_alarms": 2}
     assert tally.totals(False).items() >= (scores | {"accuracy": 3 / 8}).items()
+
+
+@pytest.mark.parametrize(
+    "parts",
+    ["timing='noise', policy='sp1+sp2'", "detector='two-stage', policy='growing'"],
+)
+def test_mixed_parts_survive_saving(parts, tmp_path):
+    agent = agents.make(f"lif-td1-sp2({parts})", PRICES)
+    prices_of(agent, 700, noisy(10))
+    agent.save(tmp_path / "agent.json")
+    twin = agents.load(tmp_path / "agent.json")
+    assert prices_of(twin, 700, noisy(10)) == prices_of(agent, 700, noisy(10))
+    assert twin.verdicts > 0

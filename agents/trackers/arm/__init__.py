@@ -1,0 +1,1 @@
+"""`arm-tracker` and its parts. docs/arm-tracker.md has the equations."""

@@ -1,0 +1,120 @@
+"""What is believed of one arm's mean, and the index that says how much a pull is worth."""
+
+import math
+
+import numpy as np
+
+from agents.compiled import Floats, Struct, inlined
+from agents.trackers.arm.beta import log, negentropy, tail, vectorised
+from agents.trackers.arm.scale import Scale
+
+CAPACITY = 40
+"""Room for every world's components, rounded up to whole vectors of 8."""
+
+LINEAR, ROOT = 1.4, 1.4
+"""A gain that is enjoyed s times as long as it takes to find counts LINEAR·s + ROOT·√s times."""
+
+DISAGREEMENT = 0.4
+"""How much a component's distance from the mixture's mean adds to what a pull can reveal."""
+
+
+class Mixture(Struct):
+    """Beta components in the units of `Scale`. It is scratch space, filled anew for each arm."""
+
+    length: int
+    masses: Floats
+    counts: Floats
+    totals: Floats
+    """The rewards that each component rests on."""
+    prior_sizes: Floats
+    lives: Floats
+    """For how many steps it would pay to have learnt the truth of each component now."""
+    starts: Floats
+    """When each component's run began; 0 if it follows no switch."""
+    mean: float
+    means: Floats
+    sizes: Floats
+    negentropies: Floats
+    worths: Floats
+    spare: Floats
+    """For whoever fills the mixture."""
+
+    def __init__(self) -> None:
+        for name in self.fields.keys() - {"length", "mean"}:
+            setattr(self, name, np.ones(CAPACITY))
+
+    @inlined
+    def add(
+        self, mass: float, count: float, total: float, prior_size: float, life: float, start: float
+    ) -> None:
+        i = np.uint64(self.length)
+        self.masses[i], self.counts[i], self.totals[i] = mass, count, total
+        self.prior_sizes[i], self.lives[i], self.starts[i] = prior_size, life, start
+        self.length += mass > 1e-7
+
+    @vectorised
+    def settle(self, scale: Scale, trials: float, prior_mean: float) -> None:
+        """Work out the means and sizes. Components without mass round the length up to 8s."""
+        masses, counts, totals = self.masses, self.counts, self.totals
+        prior_sizes, means, sizes = self.prior_sizes, self.means, self.sizes
+        while self.length & 7:
+            self.add(0.0, 0.0, 0.0, 2.0, 1.0, 0.0)
+            self.length += 1
+        mean = whole = 0.0
+        for i in range(self.length):
+            sizes[i] = prior_sizes[i] + trials * counts[i]
+            wins = prior_mean * prior_sizes[i] + trials * scale.wins(counts[i], totals[i])
+            means[i] = min(wins / sizes[i], 1 - 1e-12)
+            mean += masses[i] * means[i]
+            whole += masses[i]
+        self.mean = mean / whole
+
+    @vectorised
+    def index(self, trials: float, pending: float, horizon: float, guess: float) -> float:
+        """The sure payment λ that is as good as a pull: λ - E[θ] = Σ worth·E[(θ - λ)⁺].
+
+        Pending pulls narrow each component as their rewards will, without moving it.
+        """
+        masses, means, sizes, lives = self.masses, self.means, self.sizes, self.lives
+        negentropies, worths, mean = self.negentropies, self.worths, self.mean
+        for i in range(self.length):
+            sizes[i] += pending * trials
+            room = means[i] * (1 - means[i])
+            apart = DISAGREEMENT / (1 + pending) * (means[i] - mean) * (means[i] - mean)
+            signal = trials * (room + apart * sizes[i])
+            life = lives[i] * horizon / (lives[i] + horizon)
+            uses = life * signal / (signal + room * sizes[i])
+            worths[i] = masses[i] * (LINEAR * uses + ROOT * math.sqrt(uses))
+            negentropies[i] = negentropy(means[i])
+
+        level = min(max(guess, mean), 1 - 1e-9)
+        for _ in range(30):  # Newton's method. From the last index, one or two rounds will do.
+            up, down, gain, slope = log(level), log(1 - level), 0.0, 1.0
+            for i in range(self.length):
+                divergence = negentropies[i] - means[i] * up - (1 - means[i]) * down
+                excess, chance = tail(means[i], sizes[i], level, divergence)
+                gain += worths[i] * excess
+                slope += worths[i] * chance
+            move = (gain - (level - mean)) / slope
+            level = min(max(level + move, mean), (1 + level) / 2, 1 - 1e-13)
+            if abs(move) <= 0.03 * (level - mean):
+                break
+        return level
+
+    @inlined
+    def likeliest(self) -> int:
+        best = 0
+        for i in range(self.length):
+            if self.masses[i] > self.masses[best]:
+                best = i
+        return best
+
+    @inlined
+    def summary(self, since: int) -> tuple[float, float]:
+        """The standard deviation, and the chance of a switch after the step `since`."""
+        variance = switched = 0.0
+        for i in range(self.length):
+            mass, mean = self.masses[i], self.means[i]
+            variance += mass * (mean * (1 - mean) / (self.sizes[i] + 1) + (mean - self.mean) ** 2)
+            switched += mass * (self.starts[i] > max(since, 0))
+        return math.sqrt(variance), switched

@@ -1,0 +1,108 @@
+"""Where the arms' means come from: a Beta distribution, learnt from the arms themselves."""
+
+import math
+
+import numpy as np
+
+from agents.compiled import Floats, Struct, compiled, inlined
+from agents.trackers.arm.beta import decay, log_evidence
+from agents.trackers.arm.scale import Scale
+
+CANDIDATES = 16
+FITTED_ODDS, FITTED_ODDS_YES_OR_NO = -3.0, -9.0
+"""ln of the odds of the widest fitted candidate against the uniform one, before any data.
+
+For yes-or-no rewards the range is no accident, and so the uniform is given up less readily.
+"""
+
+NARROWER_ODDS = -0.25
+"""ln of the odds of each further candidate, which has twice the size, against the one before."""
+
+DOUBT = 3.0
+"""The widest Beta keeps a say in the variance, as if this many arms had shown it."""
+
+WIDER = 10.0
+"""Until changes have been seen, a mean that follows one has this much more variance."""
+
+MEMORY = 30
+"""The prior rests on about this many means of each arm."""
+
+
+class Prior(Struct):
+    """Empirical Bayes over a few candidates: the uniform, and ever narrower ones at the centre.
+
+    A Beta is given by its mean and its size, a + b. None is wider than min(a, b) = 1.
+    """
+
+    mean: float
+    size: float
+    """For the means that the arms start with, or drift among."""
+    later_size: float
+    """For a mean that follows a switch. Arms that start close together need not stay so."""
+    spread: float
+    counts: Floats
+    totals: Floats
+    """By arm, the rewards of its likeliest run: the data for `fit`."""
+    past_count: float
+    past_total: float
+    past_evidence: Floats
+    """What earlier means, now replaced, said about the centre and each candidate."""
+    evidence: Floats
+
+    def __init__(self, n_arms: int) -> None:
+        self.mean, self.size, self.later_size, self.spread = 0.5, 2.0, 2.0, math.sqrt(1 / 12)
+        self.counts, self.totals = np.zeros(n_arms), np.zeros(n_arms)
+        self.past_evidence, self.evidence = np.zeros(CANDIDATES), np.zeros(CANDIDATES)
+
+    @compiled
+    def fit(self, scale: Scale, renewed: float) -> None:
+        """`renewed` is the share of the means that should have changed since the last fit."""
+        keep, evidence = 1 - renewed / MEMORY, self.evidence
+        centre, known = self.locate(scale, keep, renewed)
+        for j in range(CANDIDATES):
+            evidence[j] = 0
+        for arm in range(len(self.counts)):
+            trials, wins = scale.trials(arm), scale.wins(self.counts[arm], self.totals[arm])
+            losses = self.counts[arm] - wins
+            for j in range(CANDIDATES):
+                mean, size = self.candidate(j, centre)
+                a, b = size * mean, size * (1 - mean)
+                evidence[j] += log_evidence(a, b, trials * wins, trials * losses)
+        best, odds = -np.inf, FITTED_ODDS if scale.margin else FITTED_ODDS_YES_OR_NO
+        for j in range(CANDIDATES):
+            past = self.past_evidence[j]
+            self.past_evidence[j] = keep * past + renewed * evidence[j]
+            evidence[j] += past + (odds + NARROWER_ODDS * (j - 1) if j else 0.0)
+            best = max(best, evidence[j])
+
+        whole = first = second = 0.0
+        for j in range(CANDIDATES):
+            weight, (mean, size) = decay(best - evidence[j]), self.candidate(j, centre)
+            whole += weight
+            first += weight * mean
+            second += weight * (mean * mean + mean * (1 - mean) / (size + 1))
+        mean = self.mean = first / whole
+        least, room = 1 / min(mean, 1 - mean), mean * (1 - mean)
+        doubt = DOUBT / (DOUBT + known)
+        variance = (1 - doubt) * (second / whole - mean * mean) + doubt * room / (least + 1)
+        self.size = max(room / variance - 1, least)
+        self.later_size = max(self.size / (1 + WIDER / (1 + self.past_count / 5)), least)
+        self.spread = math.sqrt(room / (self.size + 1))
+
+    @inlined
+    def candidate(self, j: int, centre: float) -> tuple[float, float]:
+        return (centre, (1 << j) / (2 * min(centre, 1 - centre))) if j else (0.5, 2.0)
+
+    @inlined
+    def locate(self, scale: Scale, keep: float, renewed: float) -> tuple[float, float]:
+        """The centre of the means, and how many well-known means the data are worth."""
+        count = total = 0.0
+        for arm in range(len(self.counts)):
+            weight = 1 / (self.counts[arm] + self.size / scale.trials(arm))
+            count += weight * self.counts[arm]
+            total += weight * self.totals[arm]
+        known = count + self.past_count
+        wins = scale.wins(known, total + self.past_total)
+        self.past_count = keep * self.past_count + renewed * count
+        self.past_total = keep * self.past_total + renewed * total
+        return (wins * (self.size + 1) + 1) / (known * (self.size + 1) + 2), known

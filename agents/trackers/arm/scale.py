@@ -1,0 +1,131 @@
+"""Rewards of any size and sign as Bernoulli trials: their range, and what one is worth."""
+
+import numpy as np
+
+from agents.compiled import Bools, Floats, Struct, compiled, inlined, jit
+
+PAIRS, SUM, PRODUCT, JITTER = range(4)
+"""Sums over successive rewards y, z of one arm: of 1, (y + z)/2, y·z and (y - z)²/2."""
+
+MEMORY = 1000
+"""The noise is measured on about this many pairs of rewards that differ."""
+
+REACH = 3
+"""A reward counts as at most this many widths beyond the range, once that rests on a few."""
+
+MARGIN = 0.7
+"""How far beyond the rewards a noiseless mean may lie, in standard deviations of the prior."""
+
+
+class Scale(Struct):
+    """A reward's place y in the range counts as ω·y wins and ω·(1 - y) losses.
+
+    That is the quasi-likelihood of a mean θ with variance θ(1 - θ)/ω. Differences between an
+    arm's successive rewards measure ω with no model of the mean. It is exactly 1 for two values.
+
+    Everything is kept relative to the first reward, so that a large offset costs no precision.
+    """
+
+    origin: float
+    lowest: float
+    highest: float
+    floor: float
+    span: float
+    """Means lie from `floor` to `floor + span`: the rewards' range, with a margin."""
+    margin: float
+    variety: int
+    """How many rewards were an arm's first, or differed from its last."""
+    seen: Bools
+    latest: Floats
+    pooled: Floats
+    own: Floats
+    """The sums for all arms together, and by arm, in units of the rewards' range."""
+
+    def __init__(self, n_arms: int) -> None:
+        self.floor, self.span = -0.5, 1.0
+        self.seen = np.zeros(n_arms, dtype=bool)
+        self.latest = np.zeros(n_arms)
+        self.pooled = np.zeros(4)
+        self.own = np.zeros((n_arms, 4))
+
+    @inlined
+    def wins(self, count: float, total: float) -> float:
+        """The sum of the places y of `count` rewards that add up to `total`."""
+        return min(max((total - count * self.floor) * (1 / self.span), 0.0), count)
+
+    @compiled
+    def trials(self, arm: int) -> float:
+        """ω: that of all arms together, or less if this arm is noisier than the rest."""
+        pooled, own, margin = self.pooled, self.own[arm], self.margin
+        if margin == 0:
+            return 1.0
+        caution = 1 / (1 + pooled[PAIRS])
+        room, jitter = headroom(pooled, margin) + caution, pooled[JITTER] + caution
+        borrowed = 4 * caution
+        alone = (headroom(own, margin) + borrowed * room) / (own[JITTER] + borrowed * jitter)
+        return min(max(min(room / jitter, alone), 1.0), 1e6)
+
+    @compiled
+    def admit(self, arm: int, reward: float, spread: float) -> float:
+        """Learn from a reward, and return it as it is kept. `spread` is the prior's sd."""
+        if self.variety == 0:
+            self.origin = reward
+        value = reward - self.origin
+        if not self.lowest <= value <= self.highest:
+            value = self.widen(value)
+        width, pooled = self.highest - self.lowest, self.pooled
+        if self.seen[arm]:
+            unit = 1 / width if width > 0 else 0.0
+            y, z = (value - self.lowest) * unit, (self.latest[arm] - self.lowest) * unit
+            add_pair(pooled, y, z)
+            add_pair(self.own[arm], y, z)
+        self.variety += not self.seen[arm] or value != self.latest[arm]
+        self.latest[arm], self.seen[arm] = value, True
+        if width > 0:
+            # Noise that fills the range shows that the range is all there is.
+            filled = 1 / (1 + pooled[PAIRS] / 20)
+            if pooled[JITTER] > 0:
+                filled = pooled[JITTER] / max(headroom(pooled, 0.0), pooled[JITTER])
+            self.margin = MARGIN * spread * (1 - filled) if filled < 1 - 1e-6 else 0.0
+            self.floor = self.lowest - self.margin * width
+            self.span = (1 + 2 * self.margin) * width
+        return value
+
+    @compiled
+    def widen(self, value: float) -> float:
+        width = self.highest - self.lowest
+        if width == 0 and abs(value) < 1e-200:  # Its reciprocal would overflow.
+            return 0.0
+        if width > 0 and self.variety >= 10:
+            value = min(max(value, self.lowest - REACH * width), self.highest + REACH * width)
+        lowest, highest = min(self.lowest, value), max(self.highest, value)
+        shrink, shift = width / (highest - lowest), (self.lowest - lowest) / (highest - lowest)
+        convert(self.pooled, shrink, shift)
+        for arm in range(len(self.own)):
+            convert(self.own[arm], shrink, shift)
+        self.lowest, self.highest = lowest, highest
+        return value
+
+
+@jit
+def add_pair(sums: Floats, y: float, z: float) -> None:
+    keep = 1.0 if y == z else 1 - 1 / MEMORY
+    sums[PAIRS] = keep * sums[PAIRS] + 1
+    sums[SUM] = keep * sums[SUM] + (y + z) / 2
+    sums[PRODUCT] = keep * sums[PRODUCT] + y * z
+    sums[JITTER] = keep * sums[JITTER] + (y - z) * (y - z) / 2
+
+
+@jit
+def headroom(sums: Floats, margin: float) -> float:
+    """The sum of (θ + margin)(1 + margin - θ) over the pairs: the most variance they could have."""
+    return max(sums[SUM] - sums[PRODUCT], 0.0) + margin * (1 + margin) * sums[PAIRS]
+
+
+@jit
+def convert(sums: Floats, shrink: float, shift: float) -> None:
+    """Change the units from y to shrink·y + shift."""
+    sums[PRODUCT] = shrink * (shrink * sums[PRODUCT] + 2 * shift * sums[SUM])
+    sums[PRODUCT] += shift * shift * sums[PAIRS]
+    sums[SUM] = shrink * sums[SUM] + shift * sums[PAIRS]
+    sums[JITTER] *= shrink * shrink

@@ -1,0 +1,153 @@
+"""Worlds whose means stay put, and then are drawn anew: all together, or each on its own."""
+
+import numpy as np
+
+from agents.compiled import Floats, Ints, inlined, jit
+from agents.trackers.arm.beta import lapse, vectorised
+from agents.trackers.arm.mixture import Mixture
+from agents.trackers.arm.prior import Prior
+from agents.trackers.arm.scale import Scale
+from agents.trackers.arm.world import N_RATES, RATES, World
+
+RUNS = 12
+NEWEST = RUNS - 1
+
+
+class Switching(World):
+    """A distribution over when the present run began, for every rate at once.
+
+    A *group* is the arms that switch together. Its runs are in order of age, oldest first. The
+    rates share the runs and their likelihoods, and differ only in the weights. Before a new run
+    comes in, the two neighbours that differ least are merged.
+    """
+
+    together: bool
+    patience: float
+    """How long knowledge pays, in mean times between switches."""
+    eagerness: float
+    """The least share of that which a pull is credited with."""
+    times: Ints
+    """By group: the step that its weights refer to."""
+    weights: Floats
+    """By group, run and rate. They sum to 1 over the runs."""
+    starts: Floats
+    """By group and run: the earliest step on which it may have begun."""
+    pulls: Floats
+    """By group and run: how many rewards it holds."""
+    counts: Floats
+    totals: Floats
+    """By arm and run: the number of its rewards, and their sum."""
+    masses: Floats
+
+    def __init__(
+        self, n_arms: int, share: float, *, together: bool, patience: float, eagerness: float
+    ) -> None:
+        super().__init__(share, RUNS)
+        groups = 1 if together else n_arms
+        self.together, self.patience, self.eagerness = together, patience, eagerness
+        self.times = np.zeros(groups, dtype=np.int64)
+        self.weights = np.zeros((groups, RUNS, N_RATES))
+        self.weights[:, 0] = 1
+        self.starts, self.pulls = np.zeros((groups, RUNS)), np.zeros((groups, RUNS))
+        self.counts, self.totals = np.zeros((n_arms, RUNS)), np.zeros((n_arms, RUNS))
+        self.masses = np.zeros(RUNS)
+
+    @vectorised
+    def observe(
+        self, arm: int, value: float, step: int, scale: Scale, trials: float, prior: Prior
+    ) -> None:
+        group = 0 if self.together else arm
+        if step > self.times[group]:
+            self.merge(group, prior.size / trials)
+            self.spawn(group, step)
+        weights, starts, likelihoods = self.weights[group], self.starts[group], self.likelihoods
+        counts, totals = self.counts[arm], self.totals[arm]
+        self.predict(counts, totals, value, scale, trials, prior, int(starts[0] == 0))
+        for i in range(RUNS):
+            if i == 0 or starts[i] <= step:
+                counts[i] += 1
+                totals[i] += value
+                self.pulls[group, i] += 1
+            else:  # The reward is late, and belongs to whichever run came before this one.
+                likelihoods[i] = likelihoods[i - 1]
+        scaling = self.masses
+        for h in range(N_RATES):
+            forecast = 0.0
+            for i in range(RUNS):
+                forecast += weights[i, h] * likelihoods[i]
+            self.odds[h] *= forecast
+            scaling[h] = 1 / forecast
+        for i in range(RUNS):
+            for h in range(N_RATES):
+                weights[i, h] *= likelihoods[i] * scaling[h]
+
+    @inlined
+    def spawn(self, group: int, step: int) -> None:
+        """One new run stands for all that began since the group's last reward."""
+        weights, steps = self.weights[group], step - self.times[group]
+        for h in range(N_RATES):
+            weights[NEWEST, h] = lapse(RATES[h] * steps)
+        for i in range(NEWEST):
+            for h in range(N_RATES):
+                weights[i, h] *= 1 - weights[NEWEST, h]
+        self.starts[group, NEWEST], self.times[group] = self.times[group] + 1, step
+
+    @vectorised
+    def merge(self, group: int, prior_pulls: float) -> None:
+        """Free the newest place. Young runs weigh little but must be kept to see a switch, so
+        the cost is the smaller mass times the *cube* of the share of data that the two differ by.
+        """
+        weights, pulls, masses = self.weights[group], self.pulls[group], self.masses
+        for i in range(RUNS):
+            mass = 1e-100
+            for h in range(N_RATES):
+                mass += self.odds[h] * weights[i, h]
+            masses[i] = mass
+        place, least = 0, np.inf
+        for i in range(NEWEST):
+            gap = (abs(pulls[i] - pulls[i + 1]) + 1e-9) / (pulls[i] + prior_pulls)
+            cost = gap * gap * gap * masses[i] * masses[i + 1] / (masses[i] + masses[i + 1])
+            if cost < least:
+                place, least = i, cost
+        younger = masses[place + 1] / (masses[place] + masses[place + 1])
+        for h in range(N_RATES):
+            weights[place, h] += weights[place + 1, h]
+        for i in range(place + 1, NEWEST):
+            for h in range(N_RATES):
+                weights[i, h] = weights[i + 1, h]
+        fold(self.starts[group], place, 1.0 if younger > 0.5 else 0.0)
+        fold(pulls, place, younger)
+        for arm in range(group, len(self.counts) if self.together else group + 1):
+            fold(self.counts[arm], place, younger)
+            fold(self.totals[arm], place, younger)
+
+    @vectorised
+    def forecast(self, arm: int, now: int, prior: Prior, mixture: Mixture) -> None:
+        """A run's life grows with the chance that the mean is at least as new as that run."""
+        group = 0 if self.together else arm
+        weights, starts, lasting = self.weights[group], self.starts[group], mixture.spare
+        steps, newer = max(now - self.times[group], 0), 0.0
+        for h in range(N_RATES):
+            ended = self.odds[h] * lapse(RATES[h] * steps)
+            newer += ended
+            lasting[h] = self.odds[h] - ended
+        unit, least = self.patience / (self.rate * self.share), self.eagerness * self.share
+        life = unit * (least + newer / 2)
+        mixture.add(newer, 0.0, 0.0, prior.later_size, life, self.times[group] + 1.0)
+        for i in range(NEWEST, -1, -1):
+            mass = 0.0
+            for h in range(N_RATES):
+                mass += lasting[h] * weights[i, h]
+            size = prior.later_size if starts[i] > 0 else prior.size
+            life = unit * (least + newer + mass / 2)
+            mixture.add(mass, self.counts[arm, i], self.totals[arm, i], size, life, starts[i])
+            newer += mass
+
+
+@jit
+def fold(values: Floats, place: int, younger: float) -> None:
+    """Average the value at `place` with the next, close the gap, and clear the newest place."""
+    values[place] += younger * (values[place + 1] - values[place])
+    for i in range(place + 1, NEWEST):
+        values[np.uint64(i)] = values[np.uint64(i + 1)]
+    values[NEWEST] = 0

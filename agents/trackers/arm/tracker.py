@@ -1,0 +1,192 @@
+"""The agent: an average over kinds of world and rates of change, and an index on top of it."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import Space
+
+from agents.arms.base import ArmAgent
+from agents.compiled import Bools, Floats, compiled, inlined
+from agents.trackers.arm.beta import lapse
+from agents.trackers.arm.drifting import Drifting
+from agents.trackers.arm.mixture import Mixture
+from agents.trackers.arm.pending import Pending
+from agents.trackers.arm.prior import Prior
+from agents.trackers.arm.scale import Scale
+from agents.trackers.arm.switching import Switching
+from agents.trackers.arm.world import N_RATES, RATES
+
+MIXING = 0.3
+"""The chance, with each change, that the kind of world is drawn anew."""
+
+LEAST_ODDS = 1e-8
+"""No rate is ever ruled out, so a world that was calm for long may still turn lively."""
+
+NEGLIGIBLE = 1e-3
+"""A kind of world that is less likely than this is left out of the forecasts."""
+
+RECENT = 50
+"""A change is recent for this many times the rewards that the prior is worth, or 100 steps."""
+
+
+class ArmTracker(ArmAgent, name="arm-tracker"):
+    """The recommended agent for arms. It has no parameters, and takes rewards of any scale.
+
+    It weighs three kinds of world (arms that switch together, switch apart, or drift), each at
+    eight rates of change, by how well they predict the rewards. It plays the arm with the highest
+    index: the mean, plus the value of what a pull may reveal for as long as that stays true.
+    """
+
+    scale: Scale
+    prior: Prior
+    together: Switching
+    apart: Switching
+    drifting: Drifting
+    waiting: Pending
+    mixture: Mixture
+    stale: Bools
+    """The arms whose index, kept in `scores`, must be worked out again."""
+    rewards: int
+    next_fit: int
+    """The number of rewards at which the prior is next fitted."""
+    last_fit: int
+    """The step on which it last was."""
+
+    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
+        super().__init__(action_space, seed)
+        n = self.n_arms
+        self.scale, self.prior, self.waiting = Scale(n), Prior(n), Pending(n)
+        self.together = Switching(n, 0.2, together=True, patience=1.0, eagerness=0.01)
+        self.apart = Switching(n, 0.6, together=False, patience=1.0, eagerness=0.006)
+        self.drifting = Drifting(n, 0.2)
+        self.mixture = Mixture()
+        self.stale = np.ones(n, dtype=bool)
+
+    @compiled
+    def advance(self) -> None:
+        """Renew the indices of the arms with news, and of a few others in turn."""
+        scale, mixture, turns = self.scale, self.mixture, 1 + self.n_arms // 64
+        for turn in range(self.clock * turns, (self.clock + 1) * turns):
+            self.stale[turn % self.n_arms] = True
+        horizon = self.clock + 10.0 * self.n_arms + 300
+        for arm in range(self.n_arms):
+            if self.stale[arm]:
+                trials, last = self.forecast(arm, mixture), scale.wins(1.0, self.scores[arm])
+                index = mixture.index(trials, self.waiting.count(arm), horizon, last)
+                self.scores[arm], self.stale[arm] = scale.floor + scale.span * index, False
+
+    @compiled
+    def choose(self) -> int:
+        return self.best_arm()
+
+    @inlined
+    def decide(self) -> int:
+        self.clock += 1
+        self.advance()
+        arm = self.choose()
+        self.waiting.open(arm, self.clock)
+        self.stale[arm] = True
+        return arm
+
+    @compiled
+    def learn(self, arm: int, reward: float, step: int) -> None:
+        scale, prior = self.scale, self.prior
+        width = scale.highest - scale.lowest
+        value, trials = scale.admit(arm, reward, prior.spread), scale.trials(arm)
+        self.together.observe(arm, value, step, scale, trials, prior)
+        self.apart.observe(arm, value, step, scale, trials, prior)
+        self.drifting.observe(arm, value, step, scale, trials, prior)
+        self.reweigh()
+        self.waiting.close(arm, step, self.clock)
+        self.stale[arm] = True
+        self.rewards += 1
+        if self.rewards >= self.next_fit or scale.highest - scale.lowest > 1.2 * width:
+            self.refit()
+
+    @inlined
+    def reweigh(self) -> None:
+        together, apart, drifting = self.together.odds, self.apart.odds, self.drifting.odds
+        whole = 0.0
+        for h in range(N_RATES):
+            whole += together[h] + apart[h] + drifting[h]
+        for h in range(N_RATES):
+            moved = MIXING * RATES[h] / whole
+            kept, dealt = 1 / whole - moved, moved * (together[h] + apart[h] + drifting[h]) / 3
+            together[h] = max(kept * together[h] + dealt, LEAST_ODDS)
+            apart[h] = max(kept * apart[h] + dealt, LEAST_ODDS)
+            drifting[h] = max(kept * drifting[h] + dealt, LEAST_ODDS)
+        self.together.sum_up()
+        self.apart.sum_up()
+        self.drifting.sum_up()
+
+    @compiled
+    def refit(self) -> None:
+        """Fit the prior: often at first, and then so seldom that a step's cost stays constant."""
+        prior, mixture, now = self.prior, self.mixture, self.waiting.heard
+        for arm in range(self.n_arms):
+            self.forecast(arm, mixture)
+            run = mixture.likeliest()
+            prior.counts[arm], prior.totals[arm] = mixture.counts[run], mixture.totals[run]
+            self.stale[arm] = True
+        prior.fit(self.scale, lapse(self.rate() * (now - self.last_fit)))
+        self.last_fit = now
+        self.next_fit = self.rewards + 1 + min(self.rewards // 8, 32 * self.n_arms)
+
+    @compiled
+    def forecast(self, arm: int, mixture: Mixture) -> float:
+        """Fill the mixture with the arm's posterior now. Returns the trials in one reward."""
+        prior, trials, mixture.length = self.prior, self.scale.trials(arm), 0
+        if self.together.share > NEGLIGIBLE:
+            self.together.forecast(arm, self.clock, prior, mixture)
+        if self.apart.share > NEGLIGIBLE:
+            self.apart.forecast(arm, self.clock, prior, mixture)
+        if self.drifting.share > NEGLIGIBLE:
+            self.drifting.forecast(arm, self.clock, trials, prior, mixture)
+        mixture.settle(self.scale, trials, prior.mean)
+        return trials
+
+    @inlined
+    def rate(self) -> float:
+        a, b, c = self.together, self.apart, self.drifting
+        return a.share * a.rate + b.share * b.rate + c.share * c.rate
+
+    def belief(self) -> dict[str, Any]:
+        """The arms' means and their standard deviations, and what kind of world this seems to be.
+
+        `change_probability` is the highest, over the arms, of the chance that the arm has
+        switched within the last `recent_steps`.
+        """
+        scale, table = self.scale, np.zeros((3, self.n_arms))
+        recent = self.survey(Mixture(), table)
+        means = scale.origin + scale.floor + scale.span * table[0]
+        deviations = scale.span * table[1]
+        best = int(np.where(self._roster.active, table[0], -np.inf).argmax())
+        worlds = {"together": self.together, "apart": self.apart, "drifting": self.drifting}
+        return {
+            "best_action": best,
+            "means": means.tolist(),
+            "uncertainty": float(deviations[best]),
+            "uncertainties": deviations.tolist(),
+            "change_probability": min(float(table[2, self._roster.active].max()), 1.0),
+            "recent_steps": recent,
+            "change_rate": self.rate(),
+            "worlds": {name: world.share for name, world in worlds.items()},
+        }
+
+    @compiled
+    def survey(self, mixture: Mixture, table: Floats) -> int:
+        """Fill in the arms' means, sds and chances of a recent switch. Returns what is recent."""
+        recent = 100
+        for arm in range(self.n_arms):
+            recent = max(recent, round(RECENT * self.prior.later_size / self.scale.trials(arm)))
+        for arm in range(self.n_arms):
+            self.forecast(arm, mixture)
+            table[0, arm] = mixture.mean
+            table[1, arm], table[2, arm] = mixture.summary(self.clock - recent)
+        return recent
+
+    def _study(self, history: list[tuple[Any, float]]) -> None:
+        """No decisions are made, as their rewards would never come."""
+        for arm, reward in history:
+            self.clock += 1
+            self._learn(arm, reward, self.clock)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evaluation.cli import check, listing, live, run, tune
+from evaluation.cli import check, listing, live, reproduce, run, tune
 from evaluation.text import printable
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("report")(run.report)
 app.command("tune")(tune.tune)
+app.command("reproduce")(reproduce.reproduce)
 app.command("check")(check.check)
 app.command("list")(listing.list_names)
 app.add_typer(live.app, name="live")

@@ -69,7 +69,7 @@ def execute(
         reasons = "".join(f"\n  {s['agent']} on {s['env']}: {s['reason']}" for s in plan.skipped)
         raise ValueError(f"no agent fits any of the environments:{reasons}")
     settings = plan.settings()
-    jobs = workers.count(jobs, plan)
+    jobs = workers.ready(workers.count(jobs, plan), plan)
     for skip in plan.skipped:
         if skip["named"]:
             log.warning("Skipped %(agent)s on %(env)s: %(reason)s", skip)

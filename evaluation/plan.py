@@ -58,7 +58,7 @@ class Plan:
             agents.names() if agent_list is None else agent_list,
         )
         worlds = [problems.resolve(env, horizon, label) for label, env in labelled(envs)]
-        players = [entrants.resolve(agent, label) for label, agent in labelled(agent_list)]
+        players = entrants.resolve_all(labelled(agent_list))
         for what, items in (("environment", worlds), ("agent", players)):
             if not items:
                 raise ValueError(f"no {what} was given")

@@ -1,6 +1,7 @@
 """Where batches are played: in this process, on all of its cores, or on a Dask cluster."""
 
 import contextlib
+import logging
 import os
 import threading
 import warnings
@@ -8,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 
 from agents import checks
 from evaluation.journal import versions
@@ -30,6 +32,19 @@ def count(jobs: int | None, plan: Plan) -> int:
     steps = plan.runs * sum(pair.problem.horizon for pair in plan.pairs)
     quick = steps <= SMALL_JOB and len(plan.pairs) <= 4 and all(p.compiled for p in plan.pairs)
     return 1 if quick else min(int(joblib.cpu_count()), plan.runs * len(plan.pairs))
+
+
+def ready(jobs: int, plan: Plan) -> int:
+    """Prepare for users' own code, and return how many processes can play it."""
+    theirs = [pair.entrant for pair in plan.pairs if not pair.entrant.is_ours()]
+    if jobs == 1 or (not theirs and all(pair.problem.ours for pair in plan.pairs)):
+        return jobs
+    if stuck := next((entrant.label for entrant in theirs if not entrant.can_travel()), None):
+        logging.getLogger("driftbandits").warning("Using one process: %s cannot be pickled.", stuck)
+        return 1
+    # An earlier job's workers would still hold modules that have been edited since.
+    get_reusable_executor(reuse=True).shutdown()
+    return jobs
 
 
 @contextlib.contextmanager

@@ -55,7 +55,8 @@ def ingredients(thing: Any, seen: set[Any]) -> Iterator[Any]:
     if callable(thing) and inspect.isfunction(function := inspect.unwrap(thing)):
         if function not in seen and not (function.__module__ or "").startswith(("numba", "numpy")):
             seen.add(function)
-            yield getattr(thing, "targetoptions", None)
+            # Cached code imports its functions' modules by name when it is loaded.
+            yield function.__module__, getattr(thing, "targetoptions", None)
             cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
             yield from ingredients((function.__defaults__, cells), seen)
             yield from code_ingredients(function.__code__, function.__globals__, seen)

@@ -16,19 +16,20 @@ def number(
     below: float = math.inf,
     at_most: float = 1e100,
 ) -> float:
-    if isinstance(value, bool) or not isinstance(value, float | int | Real):
+    if isinstance(value, bool) or not isinstance(value, (float, int, Real)):
         raise TypeError(f"{name} must be a number, not {value!r}")
     checked: Any = value
-    for rule, bound, holds in (
+    if above < checked < below and at_least <= checked <= at_most:
+        return float(value)
+    rules = (
         ("above", above, checked > above),
         ("at least", at_least, checked >= at_least),
         ("below", below, checked < below),
         ("at most", at_most, checked <= at_most),
-    ):
-        if not holds:
-            need = "finite" if math.isinf(bound) or value != value else f"{rule} {bound:,}"
-            raise ValueError(f"{name} must be {need}, not {value}")
-    return float(value)
+    )
+    rule, bound = next((rule, bound) for rule, bound, holds in rules if not holds)
+    need = "finite" if math.isinf(bound) or value != value else f"{rule} {bound:,}"
+    raise ValueError(f"{name} must be {need}, not {value}")
 
 
 def integer(name: str, value: object, *, at_least: int = 1, at_most: int = 10**12) -> int:
@@ -36,7 +37,7 @@ def integer(name: str, value: object, *, at_least: int = 1, at_most: int = 10**1
     whole = number(name, value, at_least=at_least, at_most=at_most)
     if not whole.is_integer():
         raise ValueError(f"{name} must be a whole number, not {value}")
-    return int(value) if isinstance(value, Integral) else int(whole)
+    return int(value) if isinstance(value, (int, Integral)) else int(whole)
 
 
 def flag(name: str, value: object) -> bool:

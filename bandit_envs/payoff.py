@@ -39,11 +39,11 @@ REWARD = types.float64(types.float64, types.float64, ROW, types.float64)
 
 @extending.register_jitable(forceinline=True)
 def outcome(
-    mean: Mean, reward: Reward, state: State, optimum: float, point: float, variate: float
+    mean: Mean, reward: Reward, state: State, best_mean: float, point: float, variate: float
 ) -> tuple[float, float]:
-    """The reward and the regret of one step."""
+    """The reward and the regret of one step. `best_mean` is the `mean` of the state's optimum."""
     expected = mean(point, state)
-    regret = mean(optimum, state) - expected
+    regret = best_mean - expected
     return reward(expected, point, state, variate), regret if regret > 0 else 0.0
 
 
@@ -56,7 +56,9 @@ def stamped(function: Any) -> Any:
 
 @functools.cache
 def machine_code(function: Callable[..., float], signature: Any) -> Any:
-    return numba.cfunc(signature, cache=True, error_model="numpy")(stamped(function))
+    return numba.cfunc(signature, cache=True, error_model="numpy", forceinline=True)(
+        stamped(function)
+    )
 
 
 @functools.cache

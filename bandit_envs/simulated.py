@@ -1,5 +1,6 @@
 """Environments whose world comes from the seed alone, a block of steps at a time."""
 
+import functools
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -51,6 +52,8 @@ class SimulatedEnv(BanditEnv):
     """For a grid of prices, the price of each action."""
     compilable = True
     """Whether Numba can compile `mean`."""
+    fixed = False
+    """Whether the course is the same for every seed, so that episodes can share its first block."""
     block_size = 16_384
 
     _generated = _place = _end = 0
@@ -94,6 +97,19 @@ class SimulatedEnv(BanditEnv):
         steps = min(self.block_size, self.horizon - self._generated)
         if not self._started or steps == 0:
             raise gym.error.ResetNeeded("the episode is over or has not begun: call reset()")
+        if not self.fixed or self._generated:
+            course = self._checked_course(steps)
+        else:
+            course = self.openings[steps] = self.openings.get(steps) or self._checked_course(steps)
+        self._generated += steps
+        return Block._make((*course, self.noise.variates(self._noise_rng, steps)))
+
+    @functools.cached_property
+    def openings(self) -> dict[int, tuple[Any, ...]]:
+        """The first block of a fixed course, less its noise, by its length."""
+        return {}
+
+    def _checked_course(self, steps: int) -> tuple[Any, ...]:
         course = self.course(self._generated, steps)
         # Compiled code trusts these shapes.
         changed = np.ascontiguousarray(course.changed, bool)
@@ -101,9 +117,8 @@ class SimulatedEnv(BanditEnv):
         rows = np.count_nonzero(changed) + 1
         if (changed.shape, states.shape[:-1], optima.shape) != ((steps,), (rows,), (rows,)):
             raise ValueError(f"{type(self).__name__}.course returned arrays of the wrong shapes")
-        self._generated += steps
         best = np.ascontiguousarray(self.best_actions(Course(changed, states, optima)), float)
-        return Block(changed, states, optima, best, self.noise.variates(self._noise_rng, steps))
+        return changed, states, optima, best
 
     def peek(self) -> dict[str, Any]:
         """The truth about the coming step, for an oracle: `changed`, `best_action` and `means`."""
@@ -127,7 +142,7 @@ class SimulatedEnv(BanditEnv):
             self._enter(self._row + 1)
         point = action if self.points is None else self.points.item(action)
         reward, regret = outcome(
-            self.mean, self._reward, self._state, self._optimum, point, self._variates.item(place)
+            self.mean, self._reward, self._state, self._best_mean, point, self._variates.item(place)
         )
         self._place = place + 1
         self.steps += 1
@@ -155,6 +170,7 @@ class SimulatedEnv(BanditEnv):
         self._row = row
         self._state: list[float] = self._block.states[row].tolist()
         self._optimum: float = self._block.optima.item(row)
+        self._best_mean = self.mean(self._optimum, self._state)
         self._best = self._best_action(row)
 
     def _best_action(self, row: int) -> float:

@@ -10,9 +10,19 @@ import numpy as np
 from gymnasium.envs.registration import load_env_creator
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numba.extending import register_jitable
 
 from bandit_envs import checks
-from bandit_envs.payoff import addresses, as_flags, as_mean, as_reward, as_state, outcome, stamped
+from bandit_envs.payoff import (
+    addresses,
+    as_flags,
+    as_mean,
+    as_reward,
+    as_state,
+    outcome,
+    stamped,
+    state_at,
+)
 from bandit_envs.registry import ENVIRONMENTS
 from bandit_envs.simulated import Block, SimulatedEnv
 
@@ -20,39 +30,68 @@ MAX_COPIES = 100_000
 CELLS = 1 << 26
 """The copies' blocks together hold at most about this many numbers of state."""
 
-CURSOR = np.dtype([(name, np.intp) for name in (*Block._fields, "mean", "reward", "row_bytes")])
-"""Where one copy is in its block: the addresses of the coming step and of the present state."""
+CURSOR = np.dtype(
+    [(name, np.intp) for name in (*Block._fields, "mean", "reward", "width", "unread", "calm")]
+    + [("best_mean", float), ("best_action", float)]
+)
+"""Where one copy is in its block: the addresses of its next items, and of its two functions.
+
+`unread` counts the block's `changed` flags that are still to be read, and `calm` the steps until
+the next change. So a calm step touches only the block's noise, and waits less for memory.
+"""
+
+
+@register_jitable(forceinline=True)
+def enter(at: Any, state: Any) -> bool:
+    """Take up the next stretch of steps, and return whether it begins with a change."""
+    flags = as_flags(at.changed)
+    if flags[0]:
+        at.states += 8 * at.width
+        at.optima += 8
+        at.best_actions += 8
+    for column in range(at.width):
+        state[column] = as_state(at.states)[column]
+    at.best_mean = as_mean(at.mean)(as_state(at.optima)[0], state)
+    at.best_action = as_state(at.best_actions)[0]
+    calm = 1
+    while calm < at.unread and not flags[calm]:
+        calm += 1
+    at.calm, at.changed, at.unread = calm, at.changed + calm, at.unread - calm
+    return flags[0] != 0
 
 
 @numba.njit(cache=True)
 @stamped
 def step_all(
-    cursors: Any, playing: Any, actions: Any, points: Any, low: Any, high: Any, *out: Any
+    cursors: Any,
+    states: Any,
+    playing: Any,
+    actions: Any,
+    points: Any,
+    low: Any,
+    high: Any,
+    *out: Any,
 ) -> int:
     """Step the copies that are playing. If one has a bad action, step none and return its index."""
     observations, rewards, regrets, best_actions, applied, changed, discrete = out
     for i in range(len(cursors)):
-        if playing[i] and not (
-            low <= actions[i] <= high or (not discrete and np.isfinite(actions[i]))
-        ):
+        valid = low <= actions[i] <= high or (not discrete and np.isfinite(actions[i]))
+        if playing[i] and not valid:
             return i
     for i in range(len(cursors)):
         if not playing[i]:
             observations[i, 0] = low
             continue
-        at = cursors[i]
-        if as_flags(at.changed)[0]:
-            changed[i] = True
-            at.states += at.row_bytes
-            at.optima += 8
-            at.best_actions += 8
+        at, state = cursors[i], state_at(states, i)
+        if at.calm == 0:
+            changed[i] = enter(at, state)
         action = min(max(actions[i], low), high)
         point = points[int(action)] if len(points) else float(action)
-        world = as_mean(at.mean), as_reward(at.reward), as_state(at.states), as_state(at.optima)[0]
+        world = as_mean(at.mean), as_reward(at.reward), state, at.best_mean
         rewards[i], regrets[i] = outcome(*world, point, as_state(at.variates)[0])
         observations[i, 0], observations[i, 1] = action, rewards[i]
-        applied[i], best_actions[i] = action, as_state(at.best_actions)[0]
-        at.changed += 1
+        applied[i], best_actions[i] = action, at.best_action
+        at.calm -= 1
         at.variates += 8
     return -1
 
@@ -75,9 +114,11 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(one.observation_space, self.num_envs)
         for env in copies:
             share = CELLS // (self.num_envs * max(getattr(env, "n_arms", 0), 5))
+            env.openings = one.openings
             env.block_size = min(env.block_size, max(share, 1))
         self._points = np.empty(0) if one.points is None else one.points
         self._cursors = np.zeros(self.num_envs, CURSOR)
+        self._states = np.zeros((self.num_envs, 0))
         self._blocks: list[Block | None] = [None] * self.num_envs
         self._observations = np.zeros((self.num_envs, 2), np.float32)
         # Times on the clock of vector steps, at which each copy's block and episode run out.
@@ -125,7 +166,9 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
             np.zeros((2, count), bool),
         )
         out = observations, rewards, regrets, best_actions, applied, changed, one.discrete
-        bad = step_all(self._cursors, playing, array, self._points, one.lowest, one.highest, *out)
+        bad = step_all(
+            self._cursors, self._states, playing, array, self._points, one.lowest, one.highest, *out
+        )
         if bad >= 0:
             one.applied(array[bad])  # It raises the single environment's error.
         self._clock += 1
@@ -158,11 +201,10 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
             env = self.envs[i]
             self._blocks[i] = block = env.next_block()
             functions = addresses(env.mean, env.noise.reward)
-            self._cursors[i] = (
-                *(part.ctypes.data for part in block),
-                *functions,
-                block.states.strides[0],
-            )
+            width, places = block.states.shape[1], (part.ctypes.data for part in block)
+            self._cursors[i] = *places, *functions, width, len(block.changed), 0, 0, 0
+            if (wider := width - self._states.shape[1]) > 0:
+                self._states = np.pad(self._states, ((0, 0), (0, wider)))
             self._block_ends[i] += len(block.changed)
         self._next_event = int(self._block_ends.min())
         return playing

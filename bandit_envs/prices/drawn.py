@@ -30,6 +30,7 @@ class RandomPriceEnv(DriftingPriceEnv):
         render_mode: str | None = None,
     ) -> None:
         super().__init__(price_range=price_range, horizon=horizon, render_mode=render_mode)
+        self.fixed = False
 
     def begin(self) -> None:
         self.problem = Draw(self.generators(1)[0], *self.price_range, self.horizon).problem()

@@ -75,6 +75,7 @@ class DriftingPriceEnv(SimulatedEnv):
         self.price_range = low, high
         super().__init__(self.make_space(), horizon, render_mode)
         self.compose(curve, drift, noise, peak, height, cost)
+        self.fixed = not any(part.random for part in self.drifts)
 
     def compose(
         self, curve: Any, drift: Any, noise: Any, peak: Any, height: Any, cost: Any

@@ -25,6 +25,8 @@ class Movement(NamedTuple):
 class Drift:
     """No drift at all, unless a subclass says otherwise."""
 
+    random = False
+
     def __init__(self, curve: Curve) -> None:
         pass
 
@@ -72,6 +74,7 @@ class Jumps(Drift):
         self.peaks = (
             None if peaks is None else checks.table("peaks", peaks, "a list of prices", None)
         )
+        self.random = peaks is None
         if self.peaks is not None and not len(self.peaks):
             raise ValueError("peaks must hold at least one price")
 
@@ -119,6 +122,8 @@ class Level(Seasonal):
 
 class RandomWalk(Drift):
     """The peak takes normal steps of `sd` (0.2% of the range), and is reflected at the bounds."""
+
+    random = True
 
     def __init__(self, curve: Curve, sd: float | None = None) -> None:
         self.curve = curve

@@ -50,8 +50,11 @@ def play_steps(
     """
     changed, states, optima, best_actions, variates = block
     mean, reward_of = as_mean(functions[0]), as_reward(functions[1])
+    best_mean = mean(optima[row], state_at(states, row))
     for step in range(first, last):
-        row += changed[step]
+        if changed[step]:
+            row += 1
+            best_mean = mean(optima[row], state_at(states, row))
         if revealed >= 0:
             agent.reveal(changed[step], best_actions[row], states[row, :revealed])
         action = agent.decide()
@@ -59,7 +62,7 @@ def play_steps(
             return INVALID, float(action)
         point = points[int(action)] if len(points) else float(action)
         state = state_at(states, row)
-        reward, regret = outcome(mean, reward_of, state, optima[row], point, variates[step])
+        reward, regret = outcome(mean, reward_of, state, best_mean, point, variates[step])
         verdicts, alarms = agent.hear(action, reward)
         tally.add(float(action), reward, regret, best_actions[row])
         tally.watch(changed[step], verdicts, alarms)

@@ -91,7 +91,15 @@ def cells(row: dict[Any, Any]) -> dict[str, str]:
     }
 
 
-def summary_tables(results: "Results") -> Iterator[tuple[str, list[dict[Any, Any]], Table]]:
+def detection_cells(row: dict[Any, Any]) -> dict[str, str]:
+    """For agents that announce changes."""
+    delay, false_alarms = (row.get(name, math.nan) for name in ("detection_delay", "false_alarms"))
+    return {"Detection delay": figure(delay), "False alarms": figure(false_alarms, like=10)}
+
+
+def summary_tables(
+    results: "Results", wide: bool = False
+) -> Iterator[tuple[str, list[dict[Any, Any]], Table]]:
     """For each environment: its label, its rows of the summary, and their table."""
     for env, of_env in results.summary().groupby("env", sort=False):
         rows = of_env.to_dict("records")
@@ -100,7 +108,13 @@ def summary_tables(results: "Results") -> Iterator[tuple[str, list[dict[Any, Any
         if delay := results.settings["delay"]:
             title += f", rewards {delay:,} steps late"
         note = results.settings["envs"][env]["note"]
-        yield str(env), rows, Table(title, [cells(row) for row in rows], note)
+        yield (
+            str(env),
+            rows,
+            Table(
+                title, [cells(row) | (detection_cells(row) if wide else {}) for row in rows], note
+            ),
+        )
 
 
 def ranking_table(results: "Results") -> Table:

@@ -35,7 +35,7 @@ def page(results: "Results") -> str:
         len(traces) if len(traces) <= MAX_PANELS else min(max(MAX_PANELS // envs // 3, 1) * 3, 6)
     )
     sections = []
-    for env, rows, table in tables.summary_tables(results):
+    for env, rows, table in tables.summary_tables(results, wide=True):
         colours = dict(zip((row["agent"] for row in rows), plots.colours(), strict=False))
         panels = [
             {"name": tables.marked(row), **plots.panels(traces[env, name], colours[name])}

@@ -56,7 +56,8 @@ def ingredients(thing: Any, seen: set[Any]) -> Iterator[Any]:
         if function not in seen and not (function.__module__ or "").startswith(("numba", "numpy")):
             seen.add(function)
             # Cached code imports its functions' modules by name when it is loaded.
-            yield function.__module__, getattr(thing, "targetoptions", None)
+            yield function.__module__
+            yield from ingredients(tuple(getattr(thing, "targetoptions", {}).items()), seen)
             cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
             yield from ingredients((function.__defaults__, cells), seen)
             yield from code_ingredients(function.__code__, function.__globals__, seen)
@@ -65,6 +66,8 @@ def ingredients(thing: Any, seen: set[Any]) -> Iterator[Any]:
     elif isinstance(thing, tuple):
         for item in thing:
             yield from ingredients(item, seen)
+    elif isinstance(thing, set | frozenset):
+        yield sorted(map(repr, thing))  # Their order differs from process to process.
     elif isinstance(thing, int | float | str | bytes | np.generic | None):
         yield thing
 

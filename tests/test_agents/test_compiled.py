@@ -36,6 +36,21 @@ def test_a_field_cannot_become_something_that_compiled_code_would_misread():
             counter.table = table
 
 
+def test_every_agent_has_the_same_cache_key_in_every_process():
+    script = (
+        "import agents; from tests.problems import *\n"
+        "for name, kind in EVERY_AGENT:\n"
+        "    print(agents.make(name, world(kind).action_space).numba_type)"
+    )
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": n}
+        )
+        for n in "12"
+    )
+    assert first == second
+
+
 def test_the_cache_is_used_and_notices_an_edit_in_another_file(tmp_path):
     (tmp_path / "main.py").write_text(
         "from agents.compiled import Struct, compiled, cache\nimport other\n"

@@ -1,0 +1,100 @@
+"""Learn the units of reward, the noise and the size of the curve from the first rewards."""
+
+import math
+
+import numpy as np
+
+from agents.compiled import Floats, Struct, compiled
+from agents.trackers.peak.basis import FIRST_WAVE, LEVEL, SIZE, SPECTRUM, terms
+from agents.trackers.peak.filter import OVERALL, SPARE, Filter
+
+FIRST = 7
+LAST = 64
+"""The opening is fitted after FIRST rewards, and again now and then until there are LAST."""
+SIZES = (1.0, 4.0, 16.0, 64.0, 256.0)
+"""Of the cubic, in standard deviations of the noise."""
+SMOOTH = 0.018
+ROUGH = 0.13
+"""The size of the waves, as a share of that."""
+BEND = 0.6
+"""The curve is expected to fall away by this many standard deviations of the noise."""
+WILD = 2.5
+
+
+class Opening(Struct):
+    """The rewards are kept, and fitted afresh under each of a few priors, which are averaged."""
+
+    places: Floats
+    rewards: Floats
+    count: int
+    due: int
+    """The count at which to fit next; 0 when the opening is over."""
+    origin: float
+    unit: float
+    """The filter sees (reward - origin) / unit. The unit is 0 until the first fit."""
+
+    def __init__(self) -> None:
+        self.places, self.rewards, self.due = np.zeros(LAST), np.zeros(LAST), FIRST
+
+    @compiled
+    def add(self, x: float, reward: float) -> bool:
+        """Keep a reward, and tell whether it is time to fit."""
+        self.places[self.count % LAST], self.rewards[self.count % LAST] = x, reward
+        self.count += 1
+        if self.count < self.due or not self.find_units():
+            return False
+        self.due = min(self.count * 3 // 2, LAST) if self.count < LAST else 0
+        return True
+
+    @compiled
+    def find_units(self) -> bool:
+        """From the range of the rewards without the lowest and the highest, which may be wild."""
+        lowest = low = math.inf
+        highest = high = -math.inf
+        for reward in self.rewards[: self.count]:
+            lowest, low = min(lowest, reward), min(low, max(lowest, reward))
+            highest, high = max(highest, reward), max(high, min(highest, reward))
+        if high > low:
+            self.origin, self.unit = (low + high) / 2, high - low
+        return high > low
+
+    @compiled
+    def fit(self, into: Filter, step: int) -> None:
+        noise, changes, total = into.noise, into.changes, -math.inf
+        for size in SIZES:
+            for roughness in (SMOOTH, ROUGH):
+                cubic, waves = size**2, (size * roughness) ** 2
+                evidence, variance = self.fit_one(into, cubic, waves)
+                total = np.logaddexp(total, evidence)
+                share = math.exp(evidence - total)
+                into.beliefs.blend(OVERALL, SPARE, share)
+                noise.variance += share * (variance - noise.variance)
+                changes.cubic += share * (variance * cubic - changes.cubic)
+                changes.waves += share * (variance * waves - changes.waves)
+        noise.count = min(self.count, LAST) / 2
+        into.restart(step)
+
+    @compiled
+    def fit_one(self, into: Filter, cubic: float, waves: float) -> tuple[float, float]:
+        """Put the posterior under one prior in SPARE; return its log evidence and its noise.
+
+        The prior is in units of the noise, so the noise's own variance integrates out.
+        """
+        beliefs, count = into.beliefs, min(self.count, LAST)
+        mean, covariance = beliefs.means[SPARE], beliefs.covariances[SPARE]
+        beliefs.scale(SPARE, 0, SIZE - 1, 0.0)
+        for i in range(SIZE):
+            covariance[i, i] = SPECTRUM[i] * (cubic if i < FIRST_WAVE else waves)
+        mean[2], covariance[LEVEL, LEVEL] = -BEND, 100 * cubic
+        beliefs.marks[SPARE, 0] = beliefs.marks[SPARE, 1] = 0.0
+        squares, logs = 0.0, -math.log(cubic)  # As if the level's prior were the same in all.
+        for i in range(count):
+            terms(self.places[i], into.along)
+            value = min(max((self.rewards[i] - self.origin) / self.unit, -WILD), WILD)
+            square, variance = beliefs.observe(SPARE, into.along, value, 1.0)
+            squares, logs = squares + square, logs + math.log(variance)
+        noise = squares / (count - 2)
+        for i in range(SIZE):
+            for j in range(SIZE):
+                covariance[i, j] *= noise
+        return -(logs + (count - 1) * math.log(squares)) / 2, noise

@@ -55,4 +55,5 @@ from agents.storage import load as load
 from agents.third_party.check import check as check
 from agents.third_party.river import from_river as from_river
 from agents.trackers.arm.tracker import ArmTracker as ArmTracker
+from agents.trackers.peak.tracker import PeakTracker as PeakTracker
 from agents.uniform import RandomAgent as RandomAgent

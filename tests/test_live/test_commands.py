@@ -90,6 +90,15 @@ def test_options_say_how_to_read_a_file(live):
     assert "learnt: 0" in live("feed", "price.json", write("decision,reward\n"))
 
 
+@pytest.mark.parametrize(
+    ("space", "name"), [("--prices 1 2", "peak-tracker"), ("--arm a --arm b", "arm-tracker")]
+)
+def test_the_default_agents_are_the_trackers(live, space, name):
+    live("new", "default.json", *space.split())
+    assert len(rows(live("decide", "default.json", "--count", 3))) == 3
+    assert json.loads(live("belief", "default.json"))["agent"] == name
+
+
 def test_a_history_is_put_in_order_by_its_dates(live):
     write("Date,Arm,Reward\n01/02/2026,b,1\n01/02/2026,a,0\n02/01/2026,gru\u0308n,1\n")
     arms = ("--arm", "a", "--arm", "b", "--arm", "Grün", "--agent", "discounted-ucb(discount=0.5)")

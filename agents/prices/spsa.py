@@ -9,11 +9,15 @@ from gymnasium import Space
 from agents import checks
 from agents.compiled import Floats, Ints, compiled
 from agents.prices.base import PriceAgent
+from agents.prices.history import best_price
 
 OPEN_PAIRS = 256
 """A reward waits for its partner until one from this many pairs away takes its place."""
 SCALE_MEMORY = 1000
 """About how many pairs the typical size of a slope is averaged over."""
+BATCH_STEPS = 10
+"""Late pairs pull the centre back to where they were measured, so that any number of them from
+one place move it by at most this many steps."""
 
 
 class SPSA(PriceAgent, name="spsa"):
@@ -69,6 +73,8 @@ class SPSA(PriceAgent, name="spsa"):
         slot = pair % OPEN_PAIRS
         if self.open_pairs[slot] == pair:
             self.open_pairs[slot] = -1
+            if step < self.clock:
+                self.centre -= (self.centre - (price + self.open_prices[slot]) / 2) / BATCH_STEPS
             self.climb(
                 (price - self.open_prices[slot]) / self.probe, reward - self.open_rewards[slot]
             )
@@ -87,3 +93,9 @@ class SPSA(PriceAgent, name="spsa"):
 
     def belief(self) -> dict[str, Any]:
         return {"best_action": self.centre}
+
+    def _study(self, history: list[tuple[Any, float]]) -> None:
+        """Slopes come only from the agent's own pairs, so a history just says where to start."""
+        self.clock += len(history)
+        self.centre = best_price(history)
+        self.side = self.side or 1.0

@@ -57,8 +57,6 @@ def test_a_late_reward_has_the_age_of_its_decision():
 @pytest.mark.parametrize("name", CLIMBERS)
 @pytest.mark.parametrize("size", [7, 500])
 def test_nightly_batches_lead_to_the_peak_and_stay_there(name, size):
-    if (name, size) == ("spsa", 500):
-        pytest.xfail("SPSA takes a step for each pair of a batch, and overshoots")
     agent, rng = agents.make(name, PRICES, seed=0), np.random.default_rng(0)
     yesterday, centres = [], []
     for _ in range(40 if size == 500 else 400):
@@ -133,8 +131,6 @@ def test_pending_decisions_are_bounded(monkeypatch):
 
 @every_live_agent
 def test_a_warm_start_is_taken_whole_or_not_at_all(name, kind):
-    if name == "spsa":
-        pytest.xfail("SPSA takes the rows of a history for its own probes")
     agent, rng = agents.make(name, SPACES[kind], seed=0), np.random.default_rng(0)
     actions = (rng.integers(4, size=400) if kind == "arms" else rng.uniform(100, 200, 400)).tolist()
     rewards, before = [payoff(action, rng) for action in actions], snapshot(agent)

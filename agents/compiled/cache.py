@@ -8,6 +8,7 @@ own index file, which lets several processes fill the cache at once.
 import functools
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -53,7 +54,7 @@ def fingerprint(*things: Any) -> str:
 
 def ingredients(thing: Any, seen: set[Any]) -> Iterator[Any]:
     if callable(thing) and inspect.isfunction(function := inspect.unwrap(thing)):
-        if function not in seen and not (function.__module__ or "").startswith(("numba", "numpy")):
+        if function not in seen and not is_library(function.__module__):
             seen.add(function)
             # Cached code imports its functions' modules by name when it is loaded.
             yield function.__module__
@@ -80,6 +81,12 @@ def code_ingredients(code: CodeType, scope: dict[str, Any], seen: set[Any]) -> I
         else:
             yield from ingredients(constant, seen)
     for value in map(scope.get, code.co_names):
-        if isinstance(value, ModuleType):
+        if isinstance(value, ModuleType) and not is_library(value.__name__):
             value = tuple(map(vars(value).get, code.co_names))
         yield from ingredients(value, seen)
+
+
+def is_library(module: str | None) -> bool:
+    """Fingerprints stop at these. Other packages patch them, which changes nobody's agent."""
+    package = (module or "").partition(".")[0]
+    return package in sys.stdlib_module_names or package in ("numba", "numpy")

@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN = .venv/bin
+# Compiled code checks no bounds, so the tests that push it hardest run again with checks on.
+WITH_BOUNDS = tests/test_live/test_properties.py tests/test_envs/test_vector.py \
+	tests/test_agents/test_cts.py tests/test_evaluation/test_harness.py
 
 .PHONY: run test lint speed
 
@@ -8,6 +11,7 @@ run: .venv/installed
 
 test: lint
 	$(BIN)/pytest -n auto
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto $(WITH_BOUNDS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

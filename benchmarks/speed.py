@@ -1,62 +1,29 @@
-"""Steps per second on one core: in the harness, and step by step beside river."""
+"""Time every interface, with river and Gymnasium in the same run.
 
-import functools
-import resource
-import timeit
-from collections.abc import Callable
-from typing import Any
+    python -m benchmarks.speed [harness] [growth] [cores] [python] [steps] [envs] [saving] [startup]
 
-import gymnasium as gym
-import numpy as np
-from river import bandit, proba
+With no argument, it runs them all. Each prints a Markdown table for docs/speed.md.
+"""
 
-import agents
-import evaluation
+import sys
 
-REWARDS = (np.random.default_rng(1).random((20_000, 5)) < np.linspace(0.2, 0.8, 5)).tolist()
+from benchmarks import envs, harness, live, startup
 
-
-def rate(work: Callable[[], Any], steps: int) -> float:
-    return steps / min(timeit.repeat(work, number=1, repeat=3))
-
-
-def ours(name: str) -> None:
-    agent = agents.make(name, gym.spaces.Discrete(5), seed=0)
-    for rewards in REWARDS:
-        arm = agent.act()
-        agent.update(arm, float(rewards[arm]))
-
-
-def rivers() -> None:
-    policy, arms = bandit.ThompsonSampling(proba.Beta(), seed=0), list(range(5))
-    for rewards in REWARDS:
-        arm = policy.pull(arms)
-        policy.update(arm, rewards[arm])
-
-
-def main() -> None:
-    print("In the harness, millions of steps a second (and peak MB) at 1e4, 1e5, 1e6, 1e7 steps")
-    for name in (
-        "lif-2",
-        "lif-td2-sp2",
-        "global-cts",
-        "per-arm-cts",
-        "np-global-cts",
-        "np-per-arm-cts",
-    ):
-        env = "DriftingPrice-v0" if name.startswith("lif") else "SwitchingBernoulli-v0"
-        cells = []
-        for horizon in (10**4, 10**5, 10**6, 10**7):
-            job = functools.partial(evaluation.benchmark, env, name, horizon=horizon, jobs=1)
-            speed = rate(functools.partial(job, runs=10**7 // horizon), 10**7)
-            cells.append(
-                f"{speed / 1e6:6.1f} ({resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10})"
-            )
-        print(f"{name:16}", *cells)
-    print("Step by step, steps a second")
-    print(f"global-cts      {rate(lambda: ours('global-cts'), len(REWARDS)):10,.0f}")
-    print(f"river Thompson  {rate(rivers, len(REWARDS)):10,.0f}")
-
+SECTIONS = {
+    "harness": harness.every_agent,
+    "growth": harness.growth,
+    "cores": harness.cores,
+    "python": harness.python_agent,
+    "steps": live.step_by_step,
+    "saving": live.saving,
+    "envs": envs.stepping,
+    "startup": startup.first_results,
+}
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or SECTIONS:
+        print(f"\n## {name}\n")
+        for place, row in enumerate(SECTIONS[name]()):
+            print("|", " | ".join(row), "|", flush=True)
+            if place == 0:
+                print("|---" * len(row) + "|")

@@ -1,0 +1,105 @@
+"""Agents driven from Python, a step at a time."""
+
+import functools
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from river import bandit, proba
+
+import agents
+from benchmarks.timing import Rows, millions, seconds
+from evaluation.plan import make_plan
+
+STEPS = 20_000
+
+
+def payouts(n_arms: int) -> list[list[float]]:
+    rng = np.random.default_rng(1)
+    return (
+        (rng.random((STEPS * 5 // max(n_arms, 5), n_arms)) < rng.random(n_arms))
+        .astype(float)
+        .tolist()
+    )
+
+
+def pull(agent: Any, table: list[list[float]]) -> None:
+    for rewards in table:
+        arm = agent.act()
+        agent.update(arm, rewards[arm])
+
+
+def price(agent: Any, noise: list[float]) -> None:
+    for error in noise:
+        action = agent.act()
+        agent.update(action, error - 0.04 * (action.item() - 140) ** 2)
+
+
+def pull_river(policy: Any, table: list[list[float]]) -> None:
+    arms = list(range(len(table[0])))
+    for rewards in table:
+        arm = policy.pull(arms)
+        policy.update(arm, rewards[arm])
+
+
+def step_by_step() -> Rows:
+    yield ["Millions of act + update a second", "5 arms, or a price", "100 arms"]
+    tables, noise = (
+        [payouts(5), payouts(100)],
+        np.random.default_rng(1).normal(0, 5, STEPS).tolist(),
+    )
+    rivers = {
+        "river ThompsonSampling": lambda: bandit.ThompsonSampling(proba.Beta(), seed=0),
+        "river UCB": lambda: bandit.UCB(delta=1, seed=0),
+    }
+    for name, build in rivers.items():
+        works = (functools.partial(pull_river, build(), table) for table in tables)
+        yield [
+            name,
+            *(millions(len(t), seconds(work)) for t, work in zip(tables, works, strict=True)),
+        ]
+    for pair in make_plan(None, None).pairs:
+        name, space = pair.entrant.label, pair.problem.action_space
+        if pair.oracle:
+            continue
+        if isinstance(space, gym.spaces.Box):
+            work = functools.partial(price, agents.make(name, space, seed=0), noise)
+            yield [name, millions(STEPS, seconds(work)), ""]
+            continue
+        players = [agents.make(name, gym.spaces.Discrete(len(t[0])), seed=0) for t in tables]
+        works = (functools.partial(pull, *both) for both in zip(players, tables, strict=True))
+        yield [
+            name,
+            *(millions(len(t), seconds(work)) for t, work in zip(tables, works, strict=True)),
+        ]
+
+
+def saving() -> Rows:
+    yield ["Agent", "Arms", "Pending decisions", "Save (ms)", "Load (ms)", "File (kB)"]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, n_arms, pending in (
+            ("arm-tracker", 5, 0),
+            ("arm-tracker", 1000, 0),
+            ("per-arm-cts", 1000, 0),
+            ("thompson", 5, 100_000),
+        ):
+            agent, path = (
+                agents.make(name, gym.spaces.Discrete(n_arms), seed=0),
+                Path(folder, f"{name}{n_arms}"),
+            )
+            pull(agent, payouts(n_arms))
+            for _ in range(pending):
+                agent.act()
+            times = (
+                seconds(functools.partial(agent.save, path)),
+                seconds(functools.partial(agents.load, path)),
+            )
+            figures = (
+                n_arms,
+                pending,
+                *(1000 * taken for taken in times),
+                path.stat().st_size / 1000,
+            )
+            yield [name, *(f"{figure:,.0f}" for figure in figures)]

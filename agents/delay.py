@@ -47,11 +47,14 @@ class CompiledDelayed(Delayed, Struct):
     inner: Agent
     actions: np.ndarray
     rewards: Floats
+    first_step: int
+    """The steps before it, which the agent took before it was wrapped, are not in the ring."""
 
     def __init__(self, agent: Agent, steps: int) -> None:
         super().__init__(agent, steps)
         self.actions = np.zeros(steps + 1, agent.action_type)
         self.rewards = np.zeros(steps + 1)
+        self.first_step = agent.clock + 1
 
     def update(self, action: Any, reward: float) -> None:
         """Refuse a bad outcome now, rather than when it falls due."""
@@ -76,6 +79,6 @@ class CompiledDelayed(Delayed, Struct):
         step, length = self.inner.clock, len(self.rewards)
         self.actions[step % length], self.rewards[step % length] = action, reward
         due = step + 1 - length
-        if due >= 1:
+        if due >= self.first_step:
             self.inner.learn(self.actions[due % length], self.rewards[due % length], due)
         return self.inner.verdicts, self.inner.alarms

@@ -15,19 +15,12 @@ from evaluation.playing.tally import checkpoints
 
 RUN_COLUMNS = ["env", "agent", "run", "regret", "reward", "wrong_rate", "steps", "seconds"]
 SEED_COLUMNS = ["world_seed", "agent_seed"]
-ESTIMATES = [f"{name}_{end}" for name in ("regret", "reward") for end in ("mean", "low", "high")]
-RATES = ["reward_rate_mean", "reward_rate_low", "reward_rate_high"]
-GAPS = ["best", "gap_mean", "gap_low", "gap_high", "p_value"]
-SUMMARY_COLUMNS = [
-    "env",
-    "agent",
-    "runs",
-    *ESTIMATES,
-    *RATES,
-    "wrong_rate",
-    *GAPS,
-    "seconds_per_step",
-]
+ENDS = ("mean", "low", "high")
+ESTIMATES = [f"{name}_{end}" for name in ("regret", "reward") for end in ENDS]
+RATES = [f"reward_rate_{end}" for end in ENDS]
+GAPS = ["best", *(f"gap_{end}" for end in ENDS), "p_value"]
+DETAILS = ["seconds_per_step", "steps", "oracle", "protocol"]
+SUMMARY_COLUMNS = ["env", "agent", "runs", *ESTIMATES, *RATES, "wrong_rate", *GAPS, *DETAILS]
 
 
 @dataclass(repr=False, eq=False)
@@ -56,10 +49,8 @@ class Results:
     ) -> Self:
         rows, curves, traces, failures = [], [], [], []
         for pair in settings["pairs"]:
-            names, found = (
-                {"env": pair["env"], "agent": pair["agent"]},
-                pairs[pair["env"], pair["agent"]],
-            )
+            names = {"env": pair["env"], "agent": pair["agent"]}
+            found = pairs[pair["env"], pair["agent"]]
             if found.failure:
                 failures.append(names | found.failure)
                 continue
@@ -80,7 +71,8 @@ class Results:
         that gap. Where an environment reports no regret, agents are ranked on reward per step.
         """
         details = {(pair["env"], pair["agent"]): pair for pair in self.settings["pairs"]}
-        extras = [name for name in self.runs if name not in RUN_COLUMNS + SEED_COLUMNS]
+        taken = RUN_COLUMNS + SEED_COLUMNS + SUMMARY_COLUMNS
+        extras = [name for name in self.runs if name not in taken]
         rows = []
         for env, of_env in self.runs.groupby("env", sort=False):
             groups = dict(iter(of_env.groupby("agent", sort=False)))
@@ -90,23 +82,25 @@ class Results:
             for agent in ranked:
                 runs, gaps = groups[agent], losses[agent] - losses[best]
                 rows.append(
-                    (
-                        *(env, agent, len(runs)),
-                        *statistics.interval(runs["regret"].to_numpy()),
-                        *statistics.interval(runs["reward"].to_numpy()),
-                        *statistics.interval(reward_rates(runs)),
-                        runs["wrong_rate"].mean(),
-                        *(best, *statistics.interval(gaps)),
-                        np.nan if agent == best else statistics.paired_p_value(gaps),
-                        (runs["seconds"] / runs["steps"]).median(),
-                        runs["steps"].mean(),
-                        *(details[env, agent]["oracle"], details[env, agent]["protocol"]),
-                        *(runs[name].mean() for name in extras),
-                    )
+                    {
+                        "env": env,
+                        "agent": agent,
+                        "runs": len(runs),
+                        **estimated("regret", runs["regret"].to_numpy()),
+                        **estimated("reward", runs["reward"].to_numpy()),
+                        **estimated("reward_rate", reward_rates(runs)),
+                        "wrong_rate": runs["wrong_rate"].mean(),
+                        "best": best,
+                        **estimated("gap", gaps),
+                        "p_value": np.nan if agent == best else statistics.paired_p_value(gaps),
+                        "seconds_per_step": (runs["seconds"] / runs["steps"]).median(),
+                        "steps": runs["steps"].mean(),
+                        "oracle": details[env, agent]["oracle"],
+                        "protocol": details[env, agent]["protocol"],
+                        **{name: runs[name].mean() for name in extras},
+                    }
                 )
-        return pd.DataFrame(
-            rows, columns=[*SUMMARY_COLUMNS, "steps", "oracle", "protocol", *extras]
-        )
+        return pd.DataFrame(rows, columns=SUMMARY_COLUMNS + extras)
 
     def ranking(self) -> pd.DataFrame:
         """One row for each agent that played every environment, best first. It needs `random`.
@@ -138,6 +132,12 @@ class Results:
         from evaluation.tables import as_text
 
         return as_text(self)
+
+
+def estimated(name: str, values: np.ndarray) -> dict[str, float]:
+    """The cells `name_mean`, `name_low` and `name_high`."""
+    ends = zip(ENDS, statistics.interval(values), strict=True)
+    return {f"{name}_{end}": value for end, value in ends}
 
 
 def loss(runs: pd.DataFrame) -> np.ndarray:

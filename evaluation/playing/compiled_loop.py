@@ -100,6 +100,7 @@ def play(
     functions = addresses(env.mean, env.noise.reward)
     points = NO_POINTS if env.points is None else env.points
     world = functions, points, (float(env.lowest), float(env.highest))
+    tally.verdicts, tally.alarms = agent.verdicts, agent.alarms
     done = place = end = 0
     for stop in stops:
         while done < stop:

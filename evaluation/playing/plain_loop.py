@@ -108,9 +108,10 @@ class PlainLoop:
         act = contract.caller(agent, getattr(env.unwrapped, "peek", None))
         if isinstance(agent, Delayed) and env.ours:
             act = observing_late(act, agent.delay)
-        counts = (getattr(agent, name, None) for name in ("verdicts", "alarms"))
-        announces = all(isinstance(count, int) for count in counts)
-        watch = tally.bind("watch", bool, int, int) if announces else None
+        watch = None
+        if all(isinstance(getattr(agent, name, None), int) for name in ("verdicts", "alarms")):
+            tally.verdicts, tally.alarms = agent.verdicts, agent.alarms
+            watch = tally.bind("watch", bool, int, int)
         update, step = agent.update, env.step
         observation, info = env.reset()
         for stop in stops:

@@ -61,6 +61,7 @@ class Tally(Struct):
     moved_since_alarm: bool
     verdicts: int
     alarms: int
+    """The agent's own two counts, as last seen. One with a past does not start from 0."""
     tested_steps: int
     right_steps: int
     detections: int
@@ -115,7 +116,7 @@ class Tally(Struct):
         steps, regret = self.steps, self.regret
         row = {"steps": steps, "regret": regret, "reward": self.reward}
         row["wrong_rate"] = self.wrong / steps if discrete and regret >= 0 and steps else math.nan
-        if self.verdicts:
+        if self.tested_steps:
             detections = self.detections
             row |= {
                 "changes": self.changes,

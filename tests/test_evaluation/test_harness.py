@@ -113,3 +113,44 @@ def test_detection_scores_by_hand():
         tally.watch(bool(moving[step]), step + 1, sum(alarms[: step + 1]))
     expected = {"changes": 2, "detections": 1, "detection_delay": 2, "false_alarms": 2}
     assert tally.totals(True).items() >= (expected | {"accuracy": 2 / 8}).items()
+
+
+def veteran(action_space, seed):
+    """An agent that comes to its run with a past, in which it has raised alarms."""
+    agent = agents.make("cusum-ucb(samples=5, threshold=1)", action_space, seed)
+    agent.warm_start([0] * 40, [1] * 20 + [0] * 20)
+    assert agent.alarms
+    return agent
+
+
+def test_a_delay_invents_no_rewards_for_an_agents_past():
+    pulls = []
+    for env in (world("arms", 30), gym.Wrapper(world("arms", 30))):
+        agent = veteran(env.action_space, 1)
+        Run(env, 30, False).play(agents.delayed(agent, 20), 0)
+        pulls.append(agent.pulls.tolist())
+    assert pulls[0] == pulls[1]
+
+
+@pytest.mark.parametrize("delay", [0, 1])
+def test_alarms_from_an_agents_past_are_not_scored(delay):
+    env = "SwitchingBernoulli-v0(switch_rate=0, mean_range=(0, 0))"
+    [run] = evaluation.benchmark(env, veteran, runs=1, horizon=20, delay=delay).runs.itertuples()
+    assert (run.false_alarms, run.accuracy) == (0, 1)
+
+
+def test_a_diagnostic_cannot_take_a_column_of_the_summary():
+    class Boastful:
+        def act(self):
+            return 0
+
+        def update(self, action, reward):
+            pass
+
+        def diagnostics(self):
+            return {"regret_mean": -1, "luck": 2}
+
+    results = evaluation.benchmark("SwitchingBernoulli-v0", Boastful, runs=2, horizon=50, jobs=1)
+    summary = results.summary()
+    assert summary.columns.is_unique
+    assert summary.loc[0, ["regret_mean", "luck"]].tolist() == [results.runs["regret"].mean(), 2]

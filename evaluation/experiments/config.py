@@ -1,12 +1,15 @@
 """Read an experiment from a TOML file. docs/experiments.md describes the format."""
 
 import itertools
+import math
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from agents import checks, spec
 from evaluation.plan import Plan
@@ -72,13 +75,9 @@ def entries(listed: Any) -> Iterator[tuple[str, str]]:
         yield from listed.items()
         return
     for entry in listed if isinstance(listed, list) else [listed]:
-        if isinstance(entry, Mapping):
-            only(entry, ["name", "grid"])
-        name, grid = (
-            (entry.get("name"), entry.get("grid", {}))
-            if isinstance(entry, Mapping)
-            else (entry, {})
-        )
+        table = entry if isinstance(entry, Mapping) else {"name": entry}
+        only(table, ["name", "grid"])
+        name, grid = table.get("name"), table.get("grid", {})
         if not isinstance(name, str):
             raise TypeError(f"{entry!r} needs a name in quotes")
         for text, _ in points(name, grid):
@@ -87,17 +86,21 @@ def entries(listed: Any) -> Iterator[tuple[str, str]]:
 
 def points(name: str, grid: Mapping[str, Sequence[Any]]) -> list[tuple[str, dict[str, Any]]]:
     """The name with each combination of the grid's values written into it, and the combination."""
-    size = 1
-    for key, values in dict(grid).items():
-        if not isinstance(values, list | tuple) or not values:
-            raise TypeError(f"the grid of {key} must be a list of values, not {values!r}")
-        size *= len(values)
-    checks.integer("the size of a grid", size, at_most=MAX_GRID)
+    grid = {key: literals(key, values) for key, values in dict(grid).items()}
+    checks.integer("the size of a grid", math.prod(map(len, grid.values())), at_most=MAX_GRID)
     base, fixed = spec.parse(name)
     combinations = (
         dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())
     )
     return [(spec.spell(base, fixed | chosen), chosen) for chosen in combinations]
+
+
+def literals(parameter: str, values: Any) -> list[Any]:
+    """A parameter's values as they can be written in a name, which NumPy's numbers cannot."""
+    if not isinstance(values, list | tuple | range | np.ndarray) or len(values) == 0:
+        raise TypeError(f"the grid of {parameter} must be a list of values, not {values!r}")
+    checks.integer("the size of a grid", len(values), at_most=MAX_GRID)
+    return [v.tolist() if isinstance(v, np.ndarray | np.generic) else v for v in values]
 
 
 def only(table: Iterable[str], known: list[str]) -> None:

@@ -33,7 +33,8 @@ class Tuning:
     parameters: dict[str, Any]
     sweep: pd.DataFrame
     """On the worlds used for choosing: env, agent, the parameters, and regret as a `ratio` to the
-    best setting's there, with its 95% interval from `low` to `high`."""
+    best setting's there, with its 95% interval from `low` to `high`. A parameter that shares its
+    name with one of those columns has `_value` added to it."""
     held_out: Results
     """The chosen setting beside the agent as it was given, on other worlds."""
 
@@ -76,21 +77,14 @@ def tune(
 
     choosing = stage(make_plan(envs, list(settings), runs, horizon, seed + 1, delay), STAGES[0])
     sweep = ratios(choosing.summary())
-    scores = np.log(sweep.pivot(index="agent", columns="env", values="ratio")).mean(
-        axis=1, skipna=False
-    )
-    best = scores.idxmin()
+    by_env = sweep.pivot(index="agent", columns="env", values="ratio")
+    best = np.log(by_env).mean(axis=1, skipna=False).idxmin()
     given = spec.spell(*spec.parse(agent))
-    held_out = stage(
-        make_plan(envs, list({best: 0, given: 0}), runs, horizon, seed, delay), STAGES[1]
-    )
-    for name in grid:
-        sweep.insert(
-            len(sweep.columns) - 3, name, [settings[label][name] for label in sweep["agent"]], True
-        )
-    tuning = Tuning(best, settings[best], sweep, held_out)
+    finalists = [best] if best == given else [best, given]
+    held_out = stage(make_plan(envs, finalists, runs, horizon, seed, delay), STAGES[1])
+    tuning = Tuning(best, settings[best], with_parameters(sweep, settings), held_out)
     if folder:
-        (folder / folders.REPORT).write_text(page(tuning, settings, grid), "utf-8")
+        (folder / folders.REPORT).write_text(page(tuning, settings), "utf-8")
     return tuning
 
 
@@ -104,19 +98,28 @@ def ratios(summary: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def page(
-    tuning: Tuning, settings: dict[str, dict[str, Any]], grid: Mapping[str, Sequence[Any]]
-) -> str:
+def with_parameters(sweep: pd.DataFrame, settings: dict[str, dict[str, Any]]) -> pd.DataFrame:
+    """The sweep with a column for each parameter, after `env` and `agent`."""
+    values = pd.DataFrame([settings[label] for label in sweep["agent"]], sweep.index)
+    values = values.rename(columns={name: f"{name}_value" for name in sweep})
+    return pd.concat([sweep.iloc[:, :2], values, sweep.iloc[:, 2:]], axis=1)
+
+
+def page(tuning: Tuning, settings: dict[str, dict[str, Any]]) -> str:
     from evaluation.report import plots
 
     by_env = {env: rows.set_index("agent") for env, rows in tuning.sweep.groupby("env", sort=False)}
     colours = dict(zip(by_env, plots.colours(), strict=False))
     panels = []
-    for name, values in grid.items():
-        along = [tuning.parameters | {name: value} for value in values]
-        labels = [next(label for label, s in settings.items() if s == point) for point in along]
-        lines = [(colours[env], rows.reindex(labels)) for env, rows in by_env.items()]
-        panels.append({"name": name, "image": plots.sensitivity(list(values), lines)})
+    for name in tuning.parameters:
+        # The settings that differ from the chosen one in this parameter alone, and its values.
+        along = {
+            label: setting[name]
+            for label, setting in settings.items()
+            if setting == tuning.parameters | {name: setting[name]}
+        }
+        lines = [(colours[env], rows.reindex(list(along))) for env, rows in by_env.items()]
+        panels.append({"name": name, "image": plots.sensitivity(list(along.values()), lines)})
     held_out = [table for _, _, table in tables.summary_tables(tuning.held_out)]
     return report.render(
         "tuning.html", best=tuning.best, tables=held_out, panels=panels, colours=colours

@@ -111,3 +111,16 @@ def test_a_sweep_chooses_and_reports_on_different_worlds(command, tmp_path):
     assert not np.isin(reporting["world_seed"], choosing["world_seed"]).any()
     assert (tmp_path / "out/report.html").read_text("utf-8").count("<img") == 2
     assert command(*arguments)[0] == 2
+
+
+@pytest.mark.parametrize("values", [np.array([1, 2]), list(np.arange(1, 3)), range(1, 3)])
+def test_a_grid_may_come_from_numpy_or_a_range(values):
+    labels = [label for label, _ in config.points("ucb", {"exploration": values})]
+    assert labels == ["ucb(exploration=1)", "ucb(exploration=2)"]
+
+
+def test_a_swept_parameter_may_share_its_name_with_a_column(tmp_path):
+    grid = {"agent": ["ucb", "ucb(exploration=0.01)"], "n_prices": [5]}
+    tuning = evaluation.tune("grid", grid, "StaticPrice-v0", runs=2, horizon=200, out=tmp_path)
+    assert list(tuning.sweep) == ["env", "agent", "agent_value", "n_prices", "ratio", "low", "high"]
+    assert tuning.sweep.set_index("agent").loc[tuning.best, "agent_value"] == grid["agent"][1]

@@ -36,6 +36,11 @@ class ArmEnv(SimulatedEnv):
 
     def course(self, start: int, steps: int) -> Course:
         changed, means = self.means(start, steps)
+        if means.shape[1:] != (self.n_arms,):  # Compiled code would read past a short row.
+            raise ValueError(
+                f"{type(self).__name__}.means must return a column for each of {self.n_arms} arms, "
+                f"not an array of shape {means.shape}"
+            )
         return Course(changed, means, means.argmax(axis=1).astype(float))
 
     def arm_means(self, states: Floats) -> Floats:

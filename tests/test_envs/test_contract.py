@@ -9,6 +9,8 @@ from gymnasium.utils.env_checker import check_env
 
 import bandit_envs
 from agents.registry import keywords
+from bandit_envs.arms.base import ArmEnv
+from bandit_envs.noise import Bernoulli
 from tests.problems import SIMULATED
 
 every_env = pytest.mark.parametrize("name", bandit_envs.names())
@@ -83,3 +85,14 @@ def test_the_best_action_has_no_regret_and_info_is_plain(name):
         assert info["regret"] == 0 or on_grid
         assert (type(reward), type(info["regret"]), type(info["changed"])) == (float, float, bool)
         assert info["action"] == info["best_action"]
+
+
+def test_too_few_means_never_reach_compiled_code():
+    class Narrow(ArmEnv):
+        def means(self, start, steps):
+            return np.zeros(steps, bool), np.full((1, 2), 0.5)
+
+    env = Narrow(3, Bernoulli(), horizon=10, render_mode=None)
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match=r"Narrow\.means must return a column for each of 3 arms"):
+        env.next_block()

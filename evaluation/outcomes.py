@@ -13,12 +13,15 @@ from agents.arms.base import ArmAgent
 from agents.base import Agent
 from agents.ledger import Decision
 from agents.rows import RowError
+from bandit_envs.files import dates
 from bandit_envs.files.column import Column, numbers
 from bandit_envs.files.table import Table
 from evaluation.text import as_cell, from_cell
 
 DECISION = ("decision", "decision number", "decision id")
 TIME = ("timestamp", "datetime", "date", "time")
+STAMPS = ("date", "time_of_day")
+"""The parts of a row's time. The first may hold both."""
 
 
 def write_decisions(agent: Agent, decisions: Iterable[Decision], out: TextIO) -> None:
@@ -86,14 +89,15 @@ class Sheet:
         """Take the rows as the agent's past: by their dates if they have any, or else as they come.
         Returns how many there were."""
         table = self.table(agent)
+        clocks = [] if table.find(*TIME) is None else table.time_columns(*TIME)
         columns = self.read(
             table,
             actions=table.require(*played(agent)),
             rewards=table.require(self.reward),
-            times=table.find(*TIME),
+            **dict(zip(STAMPS, clocks, strict=False)),
         )
-        if times := columns.pop("times", None):
-            order = oldest_first(times.times(self.day_first))
+        if stamps := [columns.pop(name) for name in STAMPS if name in columns]:
+            order = dates.oldest_first(dates.joined(stamps, self.day_first, decimal=None))
             columns = {name: column.only(order) for name, column in columns.items()}
         return self.apply(agent, agent.warm_start, columns)
 
@@ -127,9 +131,3 @@ class Sheet:
 
 def played(agent: Agent) -> tuple[str, str]:
     return "arm" if isinstance(agent, ArmAgent) else "price", "action"
-
-
-def oldest_first(times: np.ndarray) -> np.ndarray:
-    """The order of the rows. In a file that runs backwards, so do the rows of one date."""
-    rows = np.arange(len(times))[:: -1 if times[0] > times[-1] else 1]
-    return rows[np.argsort(times[rows], kind="stable")]

@@ -103,3 +103,11 @@ def joined(columns: list["Column"], day_first: bool | None, decimal: str | None)
         unit = DAY if is_number(next(iter(columns[0]), "")) else 1
         moments = moments * unit + times(clock, day_first) % DAY
     return moments
+
+
+def oldest_first(moments: Floats) -> np.ndarray:
+    """The order of the rows. In a file that runs backwards, so do the rows of one moment."""
+    rows = np.arange(len(moments))
+    if len(moments) and moments[0] > moments[-1]:
+        rows = rows[::-1]
+    return rows[moments[rows].argsort(kind="stable")]

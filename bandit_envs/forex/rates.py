@@ -96,8 +96,7 @@ def by_pair(pairs: Column, wanted: str | None) -> dict[str, np.ndarray]:
 
 def in_order(rows: np.ndarray, times: Floats, rates: Floats, stamps: list[Column]) -> np.ndarray:
     """Ticks may share a time, and keep their order. Two rates for one day are an error."""
-    rows = rows[::-1] if times[rows[0]] > times[rows[-1]] else rows
-    rows = rows[times[rows].argsort(kind="stable")]
+    rows = rows[dates.oldest_first(times[rows])]
     if stamps and not (times % dates.DAY).any():
         differs = (np.abs(np.diff(rates[rows], axis=0)) > 0).any(axis=1)
         for row in rows[1:][differs & (np.diff(times[rows]) == 0)]:

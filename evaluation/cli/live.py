@@ -61,20 +61,25 @@ def new(
     import numpy as np
     from gymnasium import spaces
 
-    from agents import checks, registry, storage
+    from agents import Agent, checks, registry, storage
     from evaluation.outcomes import Sheet
 
+    space: spaces.Space[Any]
     if prices and not arm:
         low = checks.number("the lowest price", prices[0])
         high = checks.number("the highest price", prices[1], above=low)
-        made = registry.make(agent or "peak-tracker", spaces.Box(low, high, (1,), np.float64), seed)
+        space, agent = spaces.Box(low, high, (1,), np.float64), agent or "peak-tracker"
     elif arm and not prices:
-        made = registry.make(agent or "arm-tracker", spaces.Discrete(len(arm)), seed)
-        made.name_arms(arm)
+        space, agent = spaces.Discrete(len(arm)), agent or "arm-tracker"
     else:
         raise ValueError("give either --prices LOW HIGH, or --arm NAME for each arm")
+    made = registry.make(agent, space, seed)
+    if not isinstance(made, Agent):
+        raise TypeError(f"{agent} cannot run live: only a subclass of agents.Agent can be saved")
     if made.oracle:
         raise ValueError(f"{made.name} is an oracle: it needs the truth, so it cannot run live")
+    if arm:
+        with_arms(made).name_arms(arm)
     rows = Sheet(history, reward, decimal, skip_empty, day_first).warm_start(made) if history else 0
     state.parent.stat()  # The lock would create a misspelt folder.
     with storage.locked(state):

@@ -5,11 +5,13 @@ import json
 import signal
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 
 import agents
+from agents import registry
 from tests.live import snapshot
 from tests.problems import PRICES
 
@@ -105,6 +107,22 @@ def test_a_history_is_put_in_order_by_its_dates(live):
     live("new", "arms.json", *arms, "--history", "outcomes.csv", error="line 2: '01/02/2026'")
     live("new", "arms.json", *arms, "--history", "outcomes.csv", "--day-first")
     assert agents.load("arms.json").pulls.tolist() == [0.5, 1, 0.25]
+
+
+@pytest.mark.parametrize("header", ["Date,Time", "Time,Date"])
+def test_a_history_with_dates_and_times_of_day_is_ordered_by_both(live, header):
+    stamps = [("2026-01-01", "15:00"), ("2026-01-01", "09:00"), ("2026-01-02", "08:00")]
+    cells = [",".join(s if header.startswith("Date") else s[::-1]) for s in stamps]
+    write(f"{header},arm,reward\n{cells[0]},b,1\n{cells[1]},a,1\n{cells[2]},c,1\n")
+    arms = ("--arm", "a", "--arm", "b", "--arm", "c", "--agent", "discounted-ucb(discount=0.5)")
+    live("new", "arms.json", *arms, "--history", "outcomes.csv")
+    assert agents.load("arms.json").pulls.tolist() == [0.25, 0.5, 1]
+
+
+def test_a_plug_in_that_cannot_be_saved_is_refused(live, monkeypatch):
+    plain = metadata.EntryPoint("plain", "builtins:object", registry.ENTRY_POINTS)
+    monkeypatch.setattr(registry, "plugins", lambda: {"plain": plain})
+    live("new", "arms.json", "--arm", "a", "--agent", "plain", error="plain cannot run live")
 
 
 def test_named_arms_from_start_to_retirement(live):

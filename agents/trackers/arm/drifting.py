@@ -1,62 +1,94 @@
-"""Worlds whose means wander a little on every step."""
+"""Worlds whose means move a little on every step: at random, or smoothly with a trend."""
 
 import numpy as np
 
 from agents.compiled import Floats, Ints, inlined
-from agents.trackers.arm.beta import lapse, vectorised
+from agents.trackers.arm.beta import decay, lapse, vectorised
 from agents.trackers.arm.mixture import Mixture
 from agents.trackers.arm.prior import Prior
 from agents.trackers.arm.scale import Scale
 from agents.trackers.arm.world import N_RATES, RATES, World
 
-PATIENCE = 1.5
-"""How long knowledge pays, in the times that it took to lose what is not known now."""
+LEVEL, SLOPE, LEVEL_VARIANCE, COVARIANCE, SLOPE_VARIANCE = range(5)
+
+PATIENCE = 0.3
+"""How long it pays to learn a mean that is wholly unknown, in units of 1/rate."""
 
 
 class Drifting(World):
-    """One Beta for each arm and rate, whose variance returns to the prior's at that rate.
+    """A Kalman filter for each arm and rate, of a mean that wanders about the prior's.
 
-    It is the Kalman filter of an Ornstein-Uhlenbeck process, written as a discount of the data.
+    The process is Matérn 3/2 if it is `smooth`, and otherwise Ornstein-Uhlenbeck, whose slope is
+    idle. Time is in units of 1/rate and variances are in units of the prior's, so ignorance is
+    the identity matrix. A variance p stands for as many rewards as would have left that much.
     """
 
+    smooth: bool
     times: Ints
-    """By arm: the step that its data refer to."""
+    """By arm: the step that its states refer to."""
+    states: Floats
+    """By arm, entry and rate."""
     counts: Floats
     totals: Floats
-    """By arm and rate: the discounted number of its rewards, and their sum."""
+    """Scratch space for `predict`."""
 
-    def __init__(self, n_arms: int, share: float) -> None:
+    def __init__(self, n_arms: int, share: float, *, smooth: bool) -> None:
         super().__init__(share, N_RATES)
+        self.smooth = smooth
         self.times = np.zeros(n_arms, dtype=np.int64)
-        self.counts, self.totals = np.zeros((n_arms, N_RATES)), np.zeros((n_arms, N_RATES))
+        self.states = np.zeros((n_arms, 5, N_RATES))
+        self.states[:, [LEVEL_VARIANCE, SLOPE_VARIANCE]] = 1
+        self.counts, self.totals = np.zeros(N_RATES), np.zeros(N_RATES)
 
     @inlined
-    def discount(self, arm: int, h: int, steps: int, prior_pulls: float) -> float:
-        lost = lapse(RATES[h] * steps)
-        return (1 - lost) * prior_pulls / (prior_pulls + lost * self.counts[arm, h])
+    def ahead(
+        self, arm: int, h: int, steps: int, centre: float
+    ) -> tuple[float, float, float, float, float]:
+        """The state after `steps`: x → Ax about the centre, and P - I → A(P - I)Aᵀ."""
+        state, time = self.states[arm], RATES[h] * steps
+        kept, trend = decay(time), time if self.smooth else 0.0
+        a, b, c, d = kept * (1 + trend), kept * trend, -kept * trend, kept * (1 - trend)
+        p, q, r = state[LEVEL_VARIANCE, h] - 1, state[COVARIANCE, h], state[SLOPE_VARIANCE, h] - 1
+        level, slope = state[LEVEL, h] - centre if p < 0 else 0.0, state[SLOPE, h]
+        u, v = a * p + b * q, a * q + b * r
+        return (
+            centre + a * level + b * slope,
+            c * level + d * slope,
+            min(max(1 + a * u + b * v, 1e-12), 1.0),
+            c * u + d * v,
+            1 + c * (c * p + d * q) + d * (c * q + d * r),
+        )
 
     @vectorised
     def observe(
         self, arm: int, value: float, step: int, scale: Scale, trials: float, prior: Prior
     ) -> None:
-        counts, totals, steps = self.counts[arm], self.totals[arm], step - self.times[arm]
-        self.times[arm] += max(steps, 0)
+        state, counts, totals = self.states[arm], self.counts, self.totals
+        steps, late = max(step - self.times[arm], 0), max(self.times[arm] - step, 0)
+        self.times[arm] += steps
+        centre, noise = scale.floor + scale.span * prior.mean, prior.size / trials
         for h in range(N_RATES):
-            kept = self.discount(arm, h, max(steps, 0), prior.size / trials)
-            counts[h] *= kept
-            totals[h] *= kept
+            level, slope, p, q, r = self.ahead(arm, h, steps, centre)
+            counts[h], totals[h] = noise * (1 / p - 1), noise * (level / p - centre)
+            doubt = noise + 2 * lapse(RATES[h] * late)  # The mean has moved since a late reward.
+            gain = 1 / (p + doubt)
+            state[LEVEL, h] = level + p * gain * (value - level)
+            state[SLOPE, h] = slope + q * gain * (value - level)
+            state[LEVEL_VARIANCE, h] = p * doubt * gain
+            state[COVARIANCE, h] = q * doubt * gain
+            state[SLOPE_VARIANCE, h] = r - q * q * gain
         self.predict(counts, totals, value, scale, trials, prior, len(counts))
         for h in range(N_RATES):
             self.odds[h] *= self.likelihoods[h]
-            weight = self.discount(arm, h, -steps, prior.size / trials) if steps < 0 else 1.0
-            counts[h] += weight
-            totals[h] += weight * value
 
     @vectorised
-    def forecast(self, arm: int, now: int, trials: float, prior: Prior, mixture: Mixture) -> None:
-        steps, prior_pulls = max(now - self.times[arm], 0), prior.size / trials
+    def forecast(
+        self, arm: int, now: int, scale: Scale, trials: float, prior: Prior, mixture: Mixture
+    ) -> None:
+        steps = max(now - self.times[arm], 0)
+        centre, noise = scale.floor + scale.span * prior.mean, prior.size / trials
         for h in range(N_RATES):
-            kept = self.discount(arm, h, steps, prior_pulls)
-            count, total = kept * self.counts[arm, h], kept * self.totals[arm, h]
-            life = PATIENCE / RATES[h] * prior_pulls / (prior_pulls + count)
-            mixture.add(self.odds[h], count, total, prior.size, life, 0.0)
+            if self.odds[h] > 1e-4:
+                level, _, p, _, _ = self.ahead(arm, h, steps, centre)
+                count, total = noise * (1 / p - 1), noise * (level / p - centre)
+                mixture.add(self.odds[h], count, total, prior.size, PATIENCE * p / RATES[h], 0.0)

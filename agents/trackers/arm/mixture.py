@@ -8,7 +8,7 @@ from agents.compiled import Floats, Struct, inlined
 from agents.trackers.arm.beta import log, negentropy, tail, vectorised
 from agents.trackers.arm.scale import Scale
 
-CAPACITY = 40
+CAPACITY = 48
 """Room for every world's components, rounded up to whole vectors of 8."""
 
 LINEAR, ROOT = 1.4, 1.4

@@ -18,14 +18,10 @@ class Switching(World):
 
     A *group* is the arms that switch together. Its runs are in order of age, oldest first. The
     rates share the runs and their likelihoods, and differ only in the weights. Before a new run
-    comes in, the two neighbours that differ least are merged.
+    comes in, the lighter of the two neighbours that differ least gives its weight to the other.
     """
 
     together: bool
-    patience: float
-    """How long knowledge pays, in mean times between switches."""
-    eagerness: float
-    """The least share of that which a pull is credited with."""
     times: Ints
     """By group: the step that its weights refer to."""
     weights: Floats
@@ -38,13 +34,12 @@ class Switching(World):
     totals: Floats
     """By arm and run: the number of its rewards, and their sum."""
     masses: Floats
+    """Scratch space."""
 
-    def __init__(
-        self, n_arms: int, share: float, *, together: bool, patience: float, eagerness: float
-    ) -> None:
+    def __init__(self, n_arms: int, share: float, *, together: bool) -> None:
         super().__init__(share, RUNS)
         groups = 1 if together else n_arms
-        self.together, self.patience, self.eagerness = together, patience, eagerness
+        self.together = together
         self.times = np.zeros(groups, dtype=np.int64)
         self.weights = np.zeros((groups, RUNS, N_RATES))
         self.weights[:, 0] = 1
@@ -109,21 +104,24 @@ class Switching(World):
             cost = gap * gap * gap * masses[i] * masses[i + 1] / (masses[i] + masses[i + 1])
             if cost < least:
                 place, least = i, cost
-        younger = masses[place + 1] / (masses[place] + masses[place + 1])
         for h in range(N_RATES):
             weights[place, h] += weights[place + 1, h]
         for i in range(place + 1, NEWEST):
             for h in range(N_RATES):
                 weights[i, h] = weights[i + 1, h]
-        fold(self.starts[group], place, 1.0 if younger > 0.5 else 0.0)
-        fold(pulls, place, younger)
+        lighter = place + (masses[place + 1] <= masses[place])
+        drop(self.starts[group], lighter)
+        drop(pulls, lighter)
         for arm in range(group, len(self.counts) if self.together else group + 1):
-            fold(self.counts[arm], place, younger)
-            fold(self.totals[arm], place, younger)
+            drop(self.counts[arm], lighter)
+            drop(self.totals[arm], lighter)
 
     @vectorised
     def forecast(self, arm: int, now: int, prior: Prior, mixture: Mixture) -> None:
-        """A run's life grows with the chance that the mean is at least as new as that run."""
+        """A run's life is 1/rate, times the chance that the mean is newer than that run.
+
+        For a switch that may have come since the last look, that is half the time since then.
+        """
         group = 0 if self.together else arm
         weights, starts, lasting = self.weights[group], self.starts[group], mixture.spare
         steps, newer = max(now - self.times[group], 0), 0.0
@@ -131,23 +129,21 @@ class Switching(World):
             ended = self.odds[h] * lapse(RATES[h] * steps)
             newer += ended
             lasting[h] = self.odds[h] - ended
-        unit, least = self.patience / (self.rate * self.share), self.eagerness * self.share
-        life = unit * (least + newer / 2)
-        mixture.add(newer, 0.0, 0.0, prior.later_size, life, self.times[group] + 1.0)
+        unit, start = 1 / (self.rate * self.share), self.times[group] + 1.0
+        mixture.add(newer, 0.0, 0.0, prior.later_size, unit * newer / 2, start)
         for i in range(NEWEST, -1, -1):
             mass = 0.0
             for h in range(N_RATES):
                 mass += lasting[h] * weights[i, h]
             size = prior.later_size if starts[i] > 0 else prior.size
-            life = unit * (least + newer + mass / 2)
+            life = unit * (newer + mass / 2)
             mixture.add(mass, self.counts[arm, i], self.totals[arm, i], size, life, starts[i])
             newer += mass
 
 
 @jit
-def fold(values: Floats, place: int, younger: float) -> None:
-    """Average the value at `place` with the next, close the gap, and clear the newest place."""
-    values[place] += younger * (values[place + 1] - values[place])
-    for i in range(place + 1, NEWEST):
+def drop(values: Floats, place: int) -> None:
+    """Close the gap at `place`, and clear the newest place."""
+    for i in range(place, NEWEST):
         values[np.uint64(i)] = values[np.uint64(i + 1)]
     values[NEWEST] = 0

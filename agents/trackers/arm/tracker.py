@@ -16,7 +16,7 @@ from agents.trackers.arm.scale import Scale
 from agents.trackers.arm.switching import Switching
 from agents.trackers.arm.world import N_RATES, RATES
 
-MIXING = 0.3
+MIXING = 0.03
 """The chance, with each change, that the kind of world is drawn anew."""
 
 LEAST_ODDS = 1e-8
@@ -32,20 +32,23 @@ RECENT = 50
 class ArmTracker(ArmAgent, name="arm-tracker"):
     """The recommended agent for arms. It has no parameters, and takes rewards of any scale.
 
-    It weighs three kinds of world (arms that switch together, switch apart, or drift), each at
-    eight rates of change, by how well they predict the rewards. It plays the arm with the highest
-    index: the mean, plus the value of what a pull may reveal for as long as that stays true.
+    It weighs four kinds of world (arms that switch together, switch apart, wander or follow
+    trends), each at eight rates of change, by how well they predict the rewards. It plays the arm
+    with the highest index: the mean, plus the value of what a pull may reveal while it stays true.
     """
 
     scale: Scale
     prior: Prior
     together: Switching
     apart: Switching
-    drifting: Drifting
+    wandering: Drifting
+    trending: Drifting
     waiting: Pending
     mixture: Mixture
     stale: Bools
     """The arms whose index, kept in `scores`, must be worked out again."""
+    rate: float
+    """The expected rate of change."""
     rewards: int
     next_fit: int
     """The number of rewards at which the prior is next fitted."""
@@ -56,9 +59,11 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         super().__init__(action_space, seed)
         n = self.n_arms
         self.scale, self.prior, self.waiting = Scale(n), Prior(n), Pending(n)
-        self.together = Switching(n, 0.2, together=True, patience=1.0, eagerness=0.01)
-        self.apart = Switching(n, 0.6, together=False, patience=1.0, eagerness=0.006)
-        self.drifting = Drifting(n, 0.2)
+        self.together = Switching(n, 0.2, together=True)
+        self.apart = Switching(n, 0.6, together=False)
+        self.wandering = Drifting(n, 0.1, smooth=False)
+        self.trending = Drifting(n, 0.1, smooth=True)
+        self.rate = self.apart.rate
         self.mixture = Mixture()
         self.stale = np.ones(n, dtype=bool)
 
@@ -68,6 +73,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         scale, mixture, turns = self.scale, self.mixture, 1 + self.n_arms // 64
         for turn in range(self.clock * turns, (self.clock + 1) * turns):
             self.stale[turn % self.n_arms] = True
+        # Nobody said how long the game is: suppose as long again, and long enough to try the arms.
         horizon = self.clock + 10.0 * self.n_arms + 300
         for arm in range(self.n_arms):
             if self.stale[arm]:
@@ -93,9 +99,10 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         scale, prior = self.scale, self.prior
         width = scale.highest - scale.lowest
         value, trials = scale.admit(arm, reward, prior.spread), scale.trials(arm)
-        self.together.observe(arm, value, step, scale, trials, prior)
-        self.apart.observe(arm, value, step, scale, trials, prior)
-        self.drifting.observe(arm, value, step, scale, trials, prior)
+        for switching in (self.together, self.apart):
+            switching.observe(arm, value, step, scale, trials, prior)
+        for drifting in (self.wandering, self.trending):
+            drifting.observe(arm, value, step, scale, trials, prior)
         self.reweigh()
         self.waiting.close(arm, step, self.clock)
         self.stale[arm] = True
@@ -105,19 +112,17 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
 
     @inlined
     def reweigh(self) -> None:
-        together, apart, drifting = self.together.odds, self.apart.odds, self.drifting.odds
+        """Bring the odds back to a sum of 1, and let a little flow between the kinds of world."""
+        a, b, c, d = self.together, self.apart, self.wandering, self.trending
         whole = 0.0
         for h in range(N_RATES):
-            whole += together[h] + apart[h] + drifting[h]
+            whole += a.odds[h] + b.odds[h] + c.odds[h] + d.odds[h]
         for h in range(N_RATES):
-            moved = MIXING * RATES[h] / whole
-            kept, dealt = 1 / whole - moved, moved * (together[h] + apart[h] + drifting[h]) / 3
-            together[h] = max(kept * together[h] + dealt, LEAST_ODDS)
-            apart[h] = max(kept * apart[h] + dealt, LEAST_ODDS)
-            drifting[h] = max(kept * drifting[h] + dealt, LEAST_ODDS)
-        self.together.sum_up()
-        self.apart.sum_up()
-        self.drifting.sum_up()
+            moved = MIXING * RATES[h]
+            dealt = moved * (a.odds[h] + b.odds[h] + c.odds[h] + d.odds[h]) / 4
+            for odds in (a.odds, b.odds, c.odds, d.odds):
+                odds[h] = max(((1 - moved) * odds[h] + dealt) * (1 / whole), LEAST_ODDS)
+        self.rate = a.sum_up() + b.sum_up() + c.sum_up() + d.sum_up()
 
     @compiled
     def refit(self) -> None:
@@ -128,7 +133,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
             run = mixture.likeliest()
             prior.counts[arm], prior.totals[arm] = mixture.counts[run], mixture.totals[run]
             self.stale[arm] = True
-        prior.fit(self.scale, lapse(self.rate() * (now - self.last_fit)))
+        prior.fit(self.scale, lapse(self.rate * (now - self.last_fit)))
         self.last_fit = now
         self.next_fit = self.rewards + 1 + min(self.rewards // 8, 32 * self.n_arms)
 
@@ -136,19 +141,14 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     def forecast(self, arm: int, mixture: Mixture) -> float:
         """Fill the mixture with the arm's posterior now. Returns the trials in one reward."""
         prior, trials, mixture.length = self.prior, self.scale.trials(arm), 0
-        if self.together.share > NEGLIGIBLE:
-            self.together.forecast(arm, self.clock, prior, mixture)
-        if self.apart.share > NEGLIGIBLE:
-            self.apart.forecast(arm, self.clock, prior, mixture)
-        if self.drifting.share > NEGLIGIBLE:
-            self.drifting.forecast(arm, self.clock, trials, prior, mixture)
+        for switching in (self.together, self.apart):
+            if switching.share > NEGLIGIBLE:
+                switching.forecast(arm, self.clock, prior, mixture)
+        for drifting in (self.wandering, self.trending):
+            if drifting.share > NEGLIGIBLE:
+                drifting.forecast(arm, self.clock, self.scale, trials, prior, mixture)
         mixture.settle(self.scale, trials, prior.mean)
         return trials
-
-    @inlined
-    def rate(self) -> float:
-        a, b, c = self.together, self.apart, self.drifting
-        return a.share * a.rate + b.share * b.rate + c.share * c.rate
 
     def belief(self) -> dict[str, Any]:
         """The arms' means and their standard deviations, and what kind of world this seems to be.
@@ -161,7 +161,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         means = scale.origin + scale.floor + scale.span * table[0]
         deviations = scale.span * table[1]
         best = int(np.where(self._roster.active, table[0], -np.inf).argmax())
-        worlds = {"together": self.together, "apart": self.apart, "drifting": self.drifting}
+        worlds = "together", "apart", "wandering", "trending"
         return {
             "best_action": best,
             "means": means.tolist(),
@@ -169,8 +169,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
             "uncertainties": deviations.tolist(),
             "change_probability": min(float(table[2, self._roster.active].max()), 1.0),
             "recent_steps": recent,
-            "change_rate": self.rate(),
-            "worlds": {name: world.share for name, world in worlds.items()},
+            "change_rate": self.rate,
+            "worlds": {name: getattr(self, name).share for name in worlds},
         }
 
     @compiled

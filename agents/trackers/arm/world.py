@@ -14,15 +14,18 @@ RATES = np.array([*(4.0 ** -np.arange(3, 10)), 1e-9])
 
 N_RATES = len(RATES)
 
-RATE_PRIOR = np.array([0.15, 1.0, 1.0, 0.9, 0.8, 0.7, 0.6, 0.5])
+RATE_PRIOR = np.array([0.15, 1.0, 1.0, 1.0, 0.5, 0.05, 0.005, 0.8])
+"""The slowest rates get little, as it takes so long to tell them from a world that is still."""
 
 OUTLIERS = 0.003
 """The chance that a real-valued reward says nothing about which run is the right one."""
 
 
 class World(Struct):
-    """A subclass has `observe`, which multiplies the odds by each rate's forecast of a reward,
-    and `forecast`, which adds what it believes of an arm to a `Mixture`.
+    """A subclass has two methods.
+
+    `observe` multiplies the odds by each rate's forecast of a reward, and learns from it.
+    `forecast` adds what the world believes of an arm to a `Mixture`.
     """
 
     odds: Floats
@@ -39,12 +42,14 @@ class World(Struct):
         self.likelihoods = np.zeros(width)
 
     @inlined
-    def sum_up(self) -> None:
+    def sum_up(self) -> float:
+        """Renew `share` and `rate`, and return their product."""
         share = rate = 0.0
         for h in range(N_RATES):
             share += self.odds[h]
             rate += self.odds[h] * RATES[h]
         self.share, self.rate = share, rate / share
+        return rate
 
     @vectorised
     def predict(

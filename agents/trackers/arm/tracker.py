@@ -73,8 +73,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         scale, mixture, turns = self.scale, self.mixture, 1 + self.n_arms // 64
         for turn in range(self.clock * turns, (self.clock + 1) * turns):
             self.stale[turn % self.n_arms] = True
-        # Nobody said how long the game is: suppose as long again, and long enough to try the arms.
-        horizon = self.clock + 10.0 * self.n_arms + 300
+        # Nobody said how long the game is: suppose a few times as long as it has been.
+        horizon = 4.0 * self.clock + 10 * self.n_arms + 1000
         for arm in range(self.n_arms):
             if self.stale[arm]:
                 trials, last = self.forecast(arm, mixture), scale.wins(1.0, self.scores[arm])

@@ -11,7 +11,7 @@ from agents.trackers.arm.scale import Scale
 CAPACITY = 48
 """Room for every world's components, rounded up to whole vectors of 8."""
 
-LINEAR, ROOT = 1.4, 1.4
+LINEAR, ROOT = 0.7, 2.0
 """A gain that is enjoyed s times as long as it takes to find counts LINEAR·s + ROOT·√s times."""
 
 DISAGREEMENT = 0.4

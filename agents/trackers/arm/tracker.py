@@ -59,8 +59,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         super().__init__(action_space, seed)
         n = self.n_arms
         self.scale, self.prior, self.waiting = Scale(n), Prior(n), Pending(n)
-        self.together = Switching(n, 0.2, together=True)
-        self.apart = Switching(n, 0.6, together=False)
+        self.together = Switching(n, 0.3, together=True)
+        self.apart = Switching(n, 0.5, together=False)
         self.wandering = Drifting(n, 0.1, smooth=False)
         self.trending = Drifting(n, 0.1, smooth=True)
         self.rate = self.apart.rate

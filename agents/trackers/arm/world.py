@@ -14,7 +14,7 @@ RATES = np.array([*(4.0 ** -np.arange(3, 10)), 1e-9])
 
 N_RATES = len(RATES)
 
-RATE_PRIOR = np.array([0.15, 1.0, 1.0, 1.0, 0.5, 0.05, 0.005, 0.8])
+RATE_PRIOR = np.array([0.15, 1.5, 1.5, 1.0, 0.5, 0.05, 0.005, 0.5])
 """The slowest rates get little, as it takes so long to tell them from a world that is still."""
 
 OUTLIERS = 0.003

@@ -19,10 +19,10 @@ NARROWER_ODDS = -0.25
 """ln of the odds of each further candidate, which has twice the size, against the one before."""
 
 DOUBT = 3.0
-"""The widest Beta keeps a say in the variance, as if this many arms had shown it."""
+"""A variance that rests on n well-known means is taken 1 + DOUBT/n times."""
 
-WIDER = 10.0
-"""Until changes have been seen, a mean that follows one has this much more variance."""
+WIDER = 4.0
+"""Until changes have been seen, a mean that follows one has 1 + WIDER times the variance."""
 
 MEMORY = 30
 """The prior rests on about this many means of each arm."""
@@ -83,8 +83,7 @@ class Prior(Struct):
             second += weight * (mean * mean + mean * (1 - mean) / (size + 1))
         mean = self.mean = first / whole
         least, room = 1 / min(mean, 1 - mean), mean * (1 - mean)
-        doubt = DOUBT / (DOUBT + known)
-        variance = (1 - doubt) * (second / whole - mean * mean) + doubt * room / (least + 1)
+        variance = (second / whole - mean * mean) * (1 + DOUBT / (known + 1e-9))
         self.size = max(room / variance - 1, least)
         self.later_size = max(self.size / (1 + WIDER / (1 + self.past_count / 5)), least)
         self.spread = math.sqrt(room / (self.size + 1))

@@ -1,0 +1,130 @@
+"""The parts of `arm-tracker` against SciPy, brute force and hand-worked cases."""
+
+import itertools
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from scipy import optimize, special, stats
+
+import agents
+from agents.trackers.arm import beta, mixture
+from agents.trackers.arm.drifting import Drifting
+from agents.trackers.arm.prior import Prior
+from agents.trackers.arm.scale import Scale
+from agents.trackers.arm.switching import Switching
+from agents.trackers.arm.world import RATES
+
+
+def excess(a, b, level):
+    return a / (a + b) * stats.beta.sf(level, a + 1, b) - level * stats.beta.sf(level, a, b)
+
+
+def test_elementary_functions_are_as_exact_as_they_claim():
+    for x in np.geomspace(1e-300, 1e300, 1001):
+        assert beta.log.py_func(x) == pytest.approx(np.log(x), rel=1e-8)
+    for x in np.geomspace(1e-12, 10, 200):
+        assert beta.decay.py_func(x) == pytest.approx(np.exp(-x), rel=0.02)
+        assert beta.lapse.py_func(x) == pytest.approx(-np.expm1(-x), rel=min(0.03, x), abs=0)
+
+
+@pytest.mark.parametrize(("a", "b"), [(1, 1), (10, 1), (3, 2), (1, 30), (5, 100), (5e3, 5e3)])
+def test_beta_evidence_and_tail_follow_scipy(a, b):
+    for wins, losses in [(1, 0), (0.3, 0.7), (40, 3), (1e4, 2e4)]:
+        exact = special.betaln(a + wins, b + losses) - special.betaln(a, b)
+        assert beta.log_evidence.py_func(a, b, wins, losses) == pytest.approx(exact, abs=0.01)
+    mean = a / (a + b)
+    for level in stats.beta.ppf([0.02, 0.3, 0.6, 0.9, 0.995], a, b):
+        divergence = stats.entropy([mean, 1 - mean], [level, 1 - level])
+        gain, _ = beta.tail.py_func(mean, a + b, level, divergence)
+        assert gain == pytest.approx(excess(a, b, level), rel=0.2)
+
+
+def yes_or_no(n_arms):
+    scale = Scale(n_arms)
+    scale.floor = 0.0
+    return scale
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_the_switching_filter_sums_over_every_history_of_switches(together):
+    history = [(0, 1, 1), (1, 0, 2), (0, 1, 30), (0, 0, 31), (1, 1, 90), (0, 0, 200), (1, 1, 201)]
+    world = Switching(2, 1.0, together=together)
+    before, scale, prior = world.odds.copy(), yes_or_no(2), Prior(2)
+    for arm, reward, step in history:
+        world.observe(arm, float(reward), step, scale, 1.0, prior)
+
+    def evidence(rows):
+        gaps, total = np.diff([step for *_, step in rows]), 0
+        for cuts in itertools.product([False, True], repeat=len(gaps)):
+            stays = np.exp(-np.outer(gaps, RATES))
+            chance = np.where(np.array(cuts)[:, None], 1 - stays, stays).prod(axis=0)
+            counts = np.ones((len(rows), 2, 2))
+            for run, (arm, reward, _) in zip(np.cumsum([0, *cuts]), rows, strict=True):
+                counts[run, arm, reward] += 1
+            total += chance * special.beta(counts[..., 0], counts[..., 1]).prod()
+        return total
+
+    groups = [history] if together else [[r for r in history if r[0] == a] for a in (0, 1)]
+    exact = np.prod([evidence(rows) for rows in groups], axis=0)
+    np.testing.assert_allclose(world.odds / before, exact, rtol=0.01)
+    np.testing.assert_allclose(world.odds[2:] / before[2:], exact[2:], rtol=1e-5)
+
+
+@pytest.mark.parametrize("smooth", [True, False])
+def test_the_kalman_filter_is_gaussian_process_regression(smooth):
+    steps, rewards = np.array([1, 5, 6, 40, 90, 300]), np.array([0.2, 0.9, 0.4, 0.7, 0.8, 0.6])
+    world, prior, trials = Drifting(1, 1.0, smooth=smooth), Prior(1), 10.0
+    for step, reward in zip(steps.tolist(), rewards.tolist(), strict=True):
+        world.observe(0, reward, step, yes_or_no(1), trials, prior)
+    for h, rate in enumerate(RATES):
+        lags = rate * np.abs(steps[:, None] - steps)
+        kernel = (1 + smooth * lags) * np.exp(-lags)
+        gains = np.linalg.solve(kernel + prior.size / trials * np.eye(6), kernel[-1])
+        level, _, variance, *_ = world.states[0, :, h]
+        assert level == pytest.approx(0.5 + gains @ (rewards - 0.5), rel=1e-3)
+        assert variance == pytest.approx(1 - gains @ kernel[-1], rel=1e-3)
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(0, 0), (8, 1), (2, 200)])
+def test_the_index_solves_its_equation(wins, losses):
+    belief, life, a, b = mixture.Mixture(), 500.0, 1 + wins, 1 + losses
+    belief.masses[:8] = np.eye(8)[0]
+    belief.counts[0], belief.totals[0], belief.prior_sizes[:] = wins + losses, wins, 2
+    belief.length, belief.lives[0] = 8, life
+    belief.settle(yes_or_no(1), 1.0, 0.5)
+    uses = life / (1 + a + b)
+    worth = mixture.LINEAR * uses + mixture.ROOT * np.sqrt(uses)
+    exact = optimize.brentq(lambda x: x - a / (a + b) - worth * excess(a, b, x), 0, 1)
+    for guess in (0.0, 1.0):
+        bonus = belief.index(1.0, 0.0, 1e12, guess) - a / (a + b)
+        assert bonus == pytest.approx(exact - a / (a + b), rel=0.06)
+
+
+def taught(rewards_by_arm):
+    """An agent that has seen the rows of this table, one arm after the other."""
+    rows, n_arms = np.shape(rewards_by_arm)
+    agent = agents.make("arm-tracker", gym.spaces.Discrete(n_arms), seed=0)
+    agent.warm_start(np.tile(np.arange(n_arms), rows), np.ravel(rewards_by_arm))
+    return agent
+
+
+def test_a_reward_of_two_values_is_exactly_one_trial():
+    agent = taught(np.where(np.random.default_rng(0).random((200, 2)) < [0.2, 0.6], 7.3, -0.1))
+    assert agent.scale.trials(0) == agent.scale.trials(1) == 1
+
+
+def test_the_noise_of_each_arm_is_measured():
+    rng = np.random.default_rng(0)
+    agent = taught(rng.normal(-50, [3, 3, 3, 9], (900, 4)))
+    errors = np.array(agent.belief()["uncertainties"]) * 30
+    assert errors[3] == pytest.approx(9, rel=0.35)
+    assert errors[0] < 0.8 * errors[3]
+
+
+@pytest.mark.parametrize(("a", "b"), [(1, 1), (4, 120), (30, 20)])
+def test_the_prior_is_learnt_from_the_arms(a, b):
+    rng = np.random.default_rng(0)
+    prior = taught(rng.random((300, 100)) < rng.beta(a, b, 100)).prior
+    assert prior.mean == pytest.approx(a / (a + b), rel=0.15)
+    assert prior.spread == pytest.approx(stats.beta.std(a, b), rel=0.35)

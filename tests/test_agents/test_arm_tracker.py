@@ -104,11 +104,12 @@ def test_rewards_without_noise_lead_to_the_best_arm(order):
     assert np.mean(np.take(order, arms) == max(order)) > 0.9
 
 
-def test_one_wild_reward_does_not_throw_it_off():
+@pytest.mark.parametrize(("before", "wild"), [(0, 1e9), (5, 1e9), (500, 1e12), (500, -1e12)])
+def test_one_wild_reward_does_not_throw_it_off(before, wild):
     agent, rng = tracker(3), np.random.default_rng(0)
-    play(agent, rng.normal([0, 1, 0.5], 1, (500, 3)))
-    agent.update(0, 1e12)
-    assert np.mean(play(agent, rng.normal([0, 1, 0.5], 1, (1500, 3)))[-1000:] == 1) > 0.9
+    play(agent, rng.normal([0, 1, 0.5], 1, (before, 3)))
+    agent.update(0, wild)
+    assert np.mean(play(agent, rng.normal([0, 1, 0.5], 1, (5000, 3)))[-2000:] == 1) > 0.9
 
 
 def test_a_batch_is_split_by_what_is_left_to_learn():

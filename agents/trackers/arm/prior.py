@@ -89,6 +89,12 @@ class Prior(Struct):
         self.spread = math.sqrt(room / (self.size + 1))
 
     @inlined
+    def forget(self) -> None:
+        self.past_count = self.past_total = 0.0
+        for j in range(CANDIDATES):
+            self.past_evidence[j] = 0
+
+    @inlined
     def candidate(self, j: int, centre: float) -> tuple[float, float]:
         return (centre, (1 << j) / (2 * min(centre, 1 - centre))) if j else (0.5, 2.0)
 
@@ -99,7 +105,8 @@ class Prior(Struct):
         for arm in range(len(self.counts)):
             weight = 1 / (self.counts[arm] + self.size / scale.trials(arm))
             count += weight * self.counts[arm]
-            total += weight * self.totals[arm]
+            wins = scale.wins(self.counts[arm], self.totals[arm])  # This keeps it in range.
+            total += weight * (wins * scale.span + self.counts[arm] * scale.floor)
         known = count + self.past_count
         wins = scale.wins(known, total + self.past_total)
         self.past_count = keep * self.past_count + renewed * count

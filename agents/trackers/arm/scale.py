@@ -10,8 +10,8 @@ PAIRS, SUM, PRODUCT, JITTER = range(4)
 MEMORY = 1000
 """The noise is measured on about this many pairs of rewards that differ."""
 
-REACH = 3
-"""A reward counts as at most this many widths beyond the range, once that rests on a few."""
+OPENING, REACH = 10, 3
+"""After this many rewards that differ, one counts as at most this many widths beyond the range."""
 
 MARGIN = 0.7
 """How far beyond the rewards a noiseless mean may lie, in standard deviations of the prior."""
@@ -29,6 +29,9 @@ class Scale(Struct):
     origin: float
     lowest: float
     highest: float
+    later_lowest: float
+    later_highest: float
+    """The range of the rewards after the opening ones."""
     floor: float
     span: float
     """Means lie from `floor` to `floor + span`: the rewards' range, with a margin."""
@@ -73,6 +76,12 @@ class Scale(Struct):
         value = reward - self.origin
         if not self.lowest <= value <= self.highest:
             value = self.widen(value)
+        if self.variety <= OPENING:
+            self.later_lowest = self.later_highest = value
+        self.later_lowest = min(self.later_lowest, value)
+        self.later_highest = max(self.later_highest, value)
+        if self.variety >= 4 * OPENING and self.variety % OPENING == 0:
+            self.narrow()
         width, pooled = self.highest - self.lowest, self.pooled
         if self.seen[arm]:
             unit = 1 / width if width > 0 else 0.0
@@ -96,7 +105,7 @@ class Scale(Struct):
         width = self.highest - self.lowest
         if width == 0 and abs(value) < 1e-200:  # Its reciprocal would overflow.
             return 0.0
-        if width > 0 and self.variety >= 10:
+        if width > 0 and self.variety >= OPENING:
             value = min(max(value, self.lowest - REACH * width), self.highest + REACH * width)
         lowest, highest = min(self.lowest, value), max(self.highest, value)
         shrink, shift = width / (highest - lowest), (self.lowest - lowest) / (highest - lowest)
@@ -105,6 +114,20 @@ class Scale(Struct):
             convert(self.own[arm], shrink, shift)
         self.lowest, self.highest = lowest, highest
         return value
+
+    @compiled
+    def narrow(self) -> None:
+        """Start afresh if nearly all the range is owed to an opening reward that stayed alone."""
+        lowest, highest = self.later_lowest, self.later_highest
+        for arm in range(len(self.own)):
+            if self.seen[arm]:
+                lowest, highest = min(lowest, self.latest[arm]), max(highest, self.latest[arm])
+        if 1e-200 < highest - lowest < (self.highest - self.lowest) / 16:
+            self.lowest, self.highest = lowest, highest
+            for entry in range(4):
+                self.pooled[entry] = 0
+                for arm in range(len(self.own)):
+                    self.own[arm, entry] = 0
 
 
 @jit

@@ -107,7 +107,10 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         self.waiting.close(arm, step, self.clock)
         self.stale[arm] = True
         self.rewards += 1
-        if self.rewards >= self.next_fit or scale.highest - scale.lowest > 1.2 * width:
+        new_width = scale.highest - scale.lowest
+        if new_width < width:
+            prior.forget()
+        if self.rewards >= self.next_fit or not width <= new_width <= 1.2 * width:
             self.refit()
 
     @inlined

@@ -28,8 +28,6 @@ from agents.cts.sampler import NPGlobalCTS as NPGlobalCTS
 from agents.cts.sampler import NPPerArmCTS as NPPerArmCTS
 from agents.cts.sampler import PerArmCTS as PerArmCTS
 from agents.cts.sampler import PerArmCTS2 as PerArmCTS2
-from agents.delay import delayed as delayed
-from agents.ledger import Decision as Decision
 from agents.lif.plain import LiF1 as LiF1
 from agents.lif.plain import LiF2 as LiF2
 from agents.lif.stabilized import LiFTD1Perfect as LiFTD1Perfect
@@ -40,6 +38,11 @@ from agents.lif.stabilized import LiFTD2Perfect as LiFTD2Perfect
 from agents.lif.stabilized import LiFTD2SP1 as LiFTD2SP1
 from agents.lif.stabilized import LiFTD2SP2 as LiFTD2SP2
 from agents.lif.stabilized import StabilizedLiF as StabilizedLiF
+from agents.live.delay import delayed as delayed
+from agents.live.ledger import Decision as Decision
+from agents.live.rows import RowError as RowError
+from agents.live.storage import editing as editing
+from agents.live.storage import load as load
 from agents.prices.base import PriceAgent as PriceAgent
 from agents.prices.gp_ucb import TVGPUCB as TVGPUCB
 from agents.prices.grid import Grid as Grid
@@ -49,9 +52,6 @@ from agents.prices.quadratic import QuadraticThompson as QuadraticThompson
 from agents.prices.spsa import SPSA as SPSA
 from agents.registry import make as make
 from agents.registry import names as names
-from agents.rows import RowError as RowError
-from agents.storage import editing as editing
-from agents.storage import load as load
 from agents.third_party.check import check as check
 from agents.third_party.river import from_river as from_river
 from agents.trackers.arm.tracker import ArmTracker as ArmTracker

@@ -10,10 +10,9 @@ from gymnasium import Space
 
 from agents import checks
 from agents.algorithm import Algorithm
-from agents.ledger import MAX_DELAY as MAX_DELAY
-from agents.ledger import Decision, Ledger
+from agents.live.ledger import MAX_DELAY, Decision, Ledger
+from agents.live.rows import checked_rows
 from agents.registry import REGISTRY, keywords
-from agents.rows import checked_rows
 from agents.sampling import Random
 
 NUMBERS = frozenset({float, int, bool, np.float64, np.int64, np.bool_})
@@ -152,7 +151,7 @@ class Agent(Algorithm):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the agent as JSON, atomically. `agents.load(path)` carries on from here."""
-        from agents import storage
+        from agents.live import storage
 
         storage.save(self, path)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import agents
 from agents import checks
-from agents.base import MAX_DELAY
+from agents.live.ledger import MAX_DELAY
 from evaluation import entrants, problems
 from evaluation.entrants import Entrant
 from evaluation.playing.batch import Batch

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import agents
-from agents import document, storage
+from agents.live import document, storage
 from tests.problems import ARMS, EVERY_AGENT, PRICES
 
 SAVED = Path(__file__).parent / "fixtures" / "agents"

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from gymnasium import Space, spaces
 
-from agents import checks, state
+from agents import checks
 from agents.arms.propensity import DRAWS, Rehearsal
 from agents.arms.roster import Roster
 from agents.base import Agent, UnsuitableError, as_scalar
 from agents.compiled import Bools, Floats, compiled
-from agents.ledger import Decision
+from agents.live import state
+from agents.live.ledger import Decision
 
 MAX_ARMS = 100_000
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from agents import checks
 from agents.compiled import Ints
-from agents.ledger import Ledger
+from agents.live.ledger import Ledger
+from agents.live.state import leaves
 from agents.sampling import Random
-from agents.state import leaves
 
 if TYPE_CHECKING:
     from agents.arms.base import ArmAgent

@@ -61,8 +61,9 @@ def new(
     import numpy as np
     from gymnasium import spaces
 
-    from agents import Agent, checks, registry, storage
-    from evaluation.outcomes import Sheet
+    from agents import Agent, checks, registry
+    from agents.live import storage
+    from evaluation.cli.outcomes import Sheet
 
     space: spaces.Space[Any]
     if prices and not arm:
@@ -101,8 +102,9 @@ def decide(
     ] = 1000,
 ) -> None:
     """Make the next decisions and print them as CSV. `pending` prints them again."""
-    from agents import ArmAgent, storage
-    from evaluation.outcomes import write_decisions
+    from agents import ArmAgent
+    from agents.live import storage
+    from evaluation.cli.outcomes import write_decisions
 
     with storage.editing(state) as agent:
         options: dict[str, Any] = {"draws": draws or None} if isinstance(agent, ArmAgent) else {}
@@ -126,8 +128,8 @@ def feed(
     If one row is bad, none is used. A column `price` says what was really charged. A column `arm`
     is checked against the decisions.
     """
-    from agents import storage
-    from evaluation.outcomes import Sheet
+    from agents.live import storage
+    from evaluation.cli.outcomes import Sheet
 
     with storage.editing(state) as agent:
         rows = Sheet(outcomes, reward, decimal, skip_empty).feed(agent)
@@ -137,8 +139,8 @@ def feed(
 @app.command()
 def pending(state: State) -> None:
     """Print the decisions that wait for their rewards."""
-    from agents import storage
-    from evaluation.outcomes import write_decisions
+    from agents.live import storage
+    from evaluation.cli.outcomes import write_decisions
 
     agent = storage.load(state)
     write_decisions(agent, agent.pending(), sys.stdout)
@@ -147,8 +149,9 @@ def pending(state: State) -> None:
 @app.command()
 def belief(state: State) -> None:
     """Print what the agent thinks now, as JSON."""
-    from agents import ArmAgent, storage
-    from evaluation.outcomes import labels
+    from agents import ArmAgent
+    from agents.live import storage
+    from evaluation.cli.outcomes import labels
 
     agent = storage.load(state)
     view = {"agent": agent.name, "decisions": agent.clock, "pending": len(agent.pending())}
@@ -165,7 +168,7 @@ def belief(state: State) -> None:
 @app.command()
 def add_arm(state: State, arm: Arm) -> None:
     """Add an arm that nothing is known about yet."""
-    from agents import storage
+    from agents.live import storage
 
     with storage.editing(state) as agent:
         with_arms(agent).add_arm(arm)
@@ -175,7 +178,7 @@ def add_arm(state: State, arm: Arm) -> None:
 @app.command()
 def retire_arm(state: State, arm: Arm) -> None:
     """Stop choosing an arm. Rewards that it has yet to get are still taken."""
-    from agents import storage
+    from agents.live import storage
 
     with storage.editing(state) as agent:
         with_arms(agent).retire_arm(number_of(agent, arm))
@@ -185,7 +188,7 @@ def retire_arm(state: State, arm: Arm) -> None:
 @app.command()
 def restore_arm(state: State, arm: Arm) -> None:
     """Put a retired arm back in use."""
-    from agents import storage
+    from agents.live import storage
 
     with storage.editing(state) as agent:
         with_arms(agent).restore_arm(number_of(agent, arm))
@@ -201,7 +204,7 @@ def with_arms(agent: Any) -> "ArmAgent":
 
 
 def number_of(agent: Any, label: str) -> int:
-    from evaluation.outcomes import arm_finder
+    from evaluation.cli.outcomes import arm_finder
 
     return with_arms(agent).arm_number(arm_finder(agent)(label))
 

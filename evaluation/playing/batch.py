@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 import gymnasium as gym
 import numpy as np
 
-from agents.delay import delayed
+from agents.live.delay import delayed
 from agents.third_party import contract
 from evaluation.entrants import Entrant
 from evaluation.playing.isolation import globals_restored, seed_globals

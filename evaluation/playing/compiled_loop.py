@@ -10,7 +10,7 @@ from gymnasium import Env
 
 from agents.base import Agent
 from agents.compiled import Floats, specialize
-from agents.delay import CompiledDelayed
+from agents.live.delay import CompiledDelayed
 from bandit_envs.payoff import addresses, as_mean, as_reward, outcome, state_at
 from bandit_envs.simulated import Block, SimulatedEnv
 from evaluation.playing.tally import Tally

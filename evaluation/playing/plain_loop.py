@@ -8,7 +8,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from agents.delay import Delayed
+from agents.live.delay import Delayed
 from agents.third_party import contract
 from agents.third_party.contract import as_number
 from bandit_envs.base import BanditEnv

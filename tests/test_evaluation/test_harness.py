@@ -8,7 +8,7 @@ import agents
 import evaluation
 from agents.spec import spell
 from evaluation.playing import compiled_loop
-from evaluation.playing.batch import Run
+from evaluation.playing.run import Run
 from evaluation.playing.tally import Tally
 from tests.problems import EVERY_AGENT, SIMULATED, WORLDS, play, world
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import agents
-from agents.state import leaves
+from agents.live.state import leaves
 from tests.live import act, carry_on, every_live_arm_agent, snapshot, veteran
 from tests.problems import ARM_AGENTS, ARMS
 

@@ -171,7 +171,7 @@ def launch(prelude, *arguments):
     """A command in a process of its own, in which `storage.replace` is first changed."""
     program = f"""
 import os, sys, time
-from agents import storage
+from agents.live import storage
 from evaluation.cli import main
 replace = storage.replace
 {prelude}

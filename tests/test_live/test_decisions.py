@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import agents
-from agents import ledger
+from agents.live import ledger
 from tests.live import LIVE, SPACES, act, carry_on, every_live_agent, payoff, snapshot, veteran
 from tests.problems import ARMS, PRICES, play, world
 

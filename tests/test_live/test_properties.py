@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import agents
-from agents import document
+from agents.live import document
 from tests.live import act, every_agent, snapshot
 
 CASES, CALLS = 8, 120

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import agents
-from agents import storage
-from agents.state import identical, leaves
+from agents.live import storage
+from agents.live.state import identical, leaves
 from tests.live import carry_on, every_agent, snapshot, veteran
 from tests.problems import ARMS, PRICES
 

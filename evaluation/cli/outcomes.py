@@ -11,8 +11,8 @@ import numpy as np
 
 from agents.arms.base import ArmAgent
 from agents.base import Agent
-from agents.ledger import Decision
-from agents.rows import RowError
+from agents.live.ledger import Decision
+from agents.live.rows import RowError
 from bandit_envs.files import dates
 from bandit_envs.files.column import Column, numbers
 from bandit_envs.files.table import Table

@@ -16,7 +16,7 @@ from agents import registry
 from agents.arms.base import ArmAgent
 from agents.arms.roster import Roster
 from agents.base import Agent
-from agents.state import identical, leaves
+from agents.live.state import identical, leaves
 
 FORMAT = 1
 

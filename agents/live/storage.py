@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.base import Agent
-from agents.document import FORMAT, describe, rebuild
+from agents.live.document import FORMAT, describe, rebuild
 
 KIND = "driftbandits agent"
 MAX_BYTES = 2**30

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from agents import checks
-from agents.base import MAX_DELAY, Agent
+from agents.base import Agent
 from agents.compiled import Floats, Struct, compiled, inlined
+from agents.live.ledger import MAX_DELAY
 
 
 def delayed(agent: Any, steps: int) -> Any:

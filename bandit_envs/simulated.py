@@ -97,10 +97,12 @@ class SimulatedEnv(BanditEnv):
         steps = min(self.block_size, self.horizon - self._generated)
         if not self._started or steps == 0:
             raise gym.error.ResetNeeded("the episode is over or has not begun: call reset()")
-        if not self.fixed or self._generated:
-            course = self._checked_course(steps)
+        if self.fixed and self._generated == 0:
+            if steps not in self.openings:
+                self.openings[steps] = self._checked_course(steps)
+            course = self.openings[steps]
         else:
-            course = self.openings[steps] = self.openings.get(steps) or self._checked_course(steps)
+            course = self._checked_course(steps)
         self._generated += steps
         return Block._make((*course, self.noise.variates(self._noise_rng, steps)))
 
@@ -158,11 +160,8 @@ class SimulatedEnv(BanditEnv):
 
     def _load(self) -> None:
         self._block = block = self.next_block()
-        self._changed, self._variates, self._reward = (
-            block.changed,
-            block.variates,
-            self.noise.reward,
-        )
+        self._changed, self._variates = block.changed, block.variates
+        self._reward = self.noise.reward
         self._place, self._end = 0, len(block.changed)
         self._enter(0)
 

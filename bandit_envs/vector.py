@@ -105,7 +105,8 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
     """
 
     def __init__(self, copies: Sequence[SimulatedEnv]) -> None:
-        self.envs, self.num_envs, self._one = copies, len(copies), (one := copies[0])
+        self.envs, self.num_envs = copies, len(copies)
+        self._one = one = copies[0]
         self.metadata = one.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
         self.render_mode = None
         self.single_action_space = one.action_space
@@ -132,18 +133,15 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
         count = self.num_envs
-        first = seed if isinstance(seed, int) else None
-        seeds: Any = (
-            [seed] * count
-            if seed is None
-            else seed
-            if first is None
-            else range(first, first + count)
-        )
+        seeds: Sequence[int | None]
+        if isinstance(seed, int):
+            seeds = range(seed, seed + count)
+        else:
+            seeds = [None] * count if seed is None else seed
         mask = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
         if len(seeds) != count or mask.shape != (count,) or mask.dtype != bool:
             raise ValueError(f"a list of seeds, or a boolean reset_mask, needs {count} entries")
-        super().reset(seed=first)
+        super().reset(seed=seed if isinstance(seed, int) else None)
         self._observations = self._observations.copy()
         for i in np.flatnonzero(mask).tolist():
             self._observations[i] = self._restart(i, seeds[i], self._clock)
@@ -160,11 +158,10 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         array = np.ascontiguousarray(array.reshape(count), kind)
         playing = self._load() if self._clock >= self._next_event else np.ones(count, bool)
 
-        observations, (rewards, regrets) = np.zeros((count, 2), np.float32), np.zeros((2, count))
-        (best_actions, applied), (changed, ended) = (
-            np.zeros((2, count), kind),
-            np.zeros((2, count), bool),
-        )
+        observations = np.zeros((count, 2), np.float32)
+        rewards, regrets = np.zeros((2, count))
+        best_actions, applied = np.zeros((2, count), kind)
+        changed, ended = np.zeros((2, count), bool)
         out = observations, rewards, regrets, best_actions, applied, changed, one.discrete
         bad = step_all(
             self._cursors, self._states, playing, array, self._points, one.lowest, one.highest, *out

@@ -146,7 +146,8 @@ class RecentHistory(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
 
     def step(self, action: Any) -> Step:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        self.history.add(action, reward := float(reward))
+        reward = float(reward)
+        self.history.add(action, reward)
         return self.observe(observation, info), reward, terminated, truncated, info
 
     def observe(self, observation: Any, info: dict[str, Any]) -> Any:

@@ -38,11 +38,12 @@ class Switching(Drift):
         changed[when - start] = True
         draws = np.concatenate([self.current, self.rng.random((len(when), self.current.shape[1]))])
         if self.per_arm:
-            latest = np.tile(np.arange(self.groups), (len(np.unique(when)) + 1, 1))
-            latest[np.cumsum(np.diff(when, prepend=-1) > 0), group] = self.groups + np.arange(
-                len(when)
-            )
-            draws = draws[np.maximum.accumulate(latest), 0]
+            # By state and arm, the place in `draws` of the mean. An arm's later draws lie further
+            # on, so a running maximum carries each one forward until the next.
+            places = np.tile(np.arange(self.groups), (len(np.unique(when)) + 1, 1))
+            state = np.cumsum(np.diff(when, prepend=-1) > 0)
+            places[state, group] = self.groups + np.arange(len(when))
+            draws = draws[np.maximum.accumulate(places), 0]
         self.current = draws[-1].reshape(self.groups, -1)
         return changed, draws
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bandit_envs import checks
+from bandit_envs import checks, parts
 from bandit_envs.arms.base import ArmEnv
 from bandit_envs.arrays import Bools, Floats
 from bandit_envs.noise import Bernoulli
@@ -41,7 +41,8 @@ def frequent_swaps(days: Floats, draws: Draws) -> Floats:
     spell, part = np.divmod(days[:, 0] / 2, 1)
     first, row = int(spell[0]), (spell - spell[0]).astype(int) + 1
     moments, orders = draws.spells(first + 1, int(spell[-1]) + 2).swapaxes(0, 1)
-    return LADDER[orders.argsort()][row - (part < moments[row, 0])]
+    before_swap = part < moments[row, 0]
+    return LADDER[orders.argsort()][row - before_swap]
 
 
 def long_bumps(days: Floats, draws: Draws) -> Floats:
@@ -109,9 +110,7 @@ class PascalStyleEnv(ArmEnv):
         render_mode: str | None = None,
     ) -> None:
         super().__init__(OPTIONS, Bernoulli(), horizon, render_mode)
-        if not isinstance(task, str) or task not in TASKS:
-            raise ValueError(f"task must be one of {', '.join(TASKS)}, not {task!r}")
-        self.task, self.day = task, checks.integer("day", day)
+        self.task, self.day = parts.choice("task", task, TASKS), checks.integer("day", day)
 
     def begin(self) -> None:
         [rng] = self.generators(1)

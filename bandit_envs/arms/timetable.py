@@ -14,7 +14,8 @@ from bandit_envs.files.layout import NUMERIC, key
 from bandit_envs.files.source import Source
 from bandit_envs.files.table import Table
 
-STEPS = ("step", "steps", "timestep", "start", "starts", "round", "trial")
+SURELY_STEPS = ("step", "steps", "timestep")
+STEPS = (*SURELY_STEPS, "start", "starts", "round", "trial")
 PERIODS = ("hour", "week", "month", "year", "period")
 TIMES = (*STEPS, *PERIODS, *map(key, dates.NAMES))
 MEAN = ("mean", "rate", "ctr", "probability", "reward", "value")
@@ -72,8 +73,9 @@ def read_timetable(
         place = {name: number for number, name in enumerate(names)}
         slots = np.array([place[name] for name in columns[by_row]]) + row * len(names)
     order = slots.argsort(kind="stable")
-    for repeat in order[1:][np.diff(slots[order]) == 0]:
-        raise stamps[0].error(repeat, "comes twice: keep one row")
+    repeats = order[1:][np.diff(slots[order]) == 0]
+    if len(repeats):
+        raise stamps[0].error(repeats[0], "comes twice: keep one row")
     if means.size != len(moments) * len(names):
         raise ValueError(f"{source.name} needs a time column, and a row for each arm at each time")
     gap = moments[-1] - moments[-2] if len(moments) > 1 else DEFAULT_HORIZON
@@ -118,6 +120,6 @@ def arms(table: Table, columns: list[Column], clocks: list[int]) -> list[Column]
 
 def counts_steps(stamp: Column, times: Floats) -> bool:
     whole = dates.is_number(stamp.texts[0]) and times.min() in (0, 1) and not (times % 1).any()
-    if key(stamp.name) in STEPS[:3] and not whole:
+    if key(stamp.name) in SURELY_STEPS and not whole:
         raise stamp.error(int(times.argmin()), "is the first step: steps are whole, from 0 or 1")
     return bool(whole) and key(stamp.name) not in (*PERIODS, "day", "date")

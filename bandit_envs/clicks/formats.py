@@ -105,9 +105,8 @@ class YahooReader(Reader):
         pool_in = PoolReader(YAHOO_ID.findall)
         due = 1
         with self.source.open() as file, io.BufferedReader(file, 1 << 20) as lines:  # type: ignore[type-var]
-            for number, line in enumerate(
-                iter(functools.partial(lines.readline, MAX_LINE), b""), 1
-            ):
+            next_line = functools.partial(lines.readline, MAX_LINE)
+            for number, line in enumerate(iter(next_line, b""), 1):
                 head, _, rest = line.partition(b"|user")
                 fields = head.removeprefix(b"\xef\xbb\xbf").split()
                 pool = pool_in(rest[rest.find(b"|") :].rstrip())
@@ -119,7 +118,9 @@ class YahooReader(Reader):
                 elif fields[1] not in pool:
                     self.reject(number, "shows an article that is not in its pool")
                 else:
-                    due = due - 1 or self.keep(number, fields[0])
+                    due -= 1
+                    if due == 0:
+                        due = self.keep(number, fields[0])
                     yield fields[1], fields[2] == b"1", pool
 
     def times(self) -> list[list[float]]:
@@ -151,13 +152,17 @@ class TableReader(Reader):
             elif pool is not None and article not in pool:
                 self.reject(line, "shows an article that is not in its pool")
             else:
-                due = due - 1 or self.keep(line, cells)
+                due -= 1
+                if due == 0:
+                    due = self.keep(line, cells)
                 yield article, click, pool
         self.check_propensities()
 
     def check_propensities(self) -> None:
         place = self.table.find(*PROPENSITY)
-        for line, cells in self.sample if place is not None else ():
+        if place is None:
+            return
+        for line, cells in self.sample:
             chance = decimals.value(cells[place].replace(",", "."), ".")
             if 1e-9 < chance <= 1 and abs(chance * round(1 / chance) - 1) > 0.03:
                 cause = f"the propensity {chance:g} is not 1 / n; replay needs a uniform random log"
@@ -190,9 +195,9 @@ class PoolReader:
 def split_pool(cell: str) -> list[str]:
     """Ids between bars, semicolons or commas, or else between spaces."""
     parts = re.split("[|;,]", cell.strip("[] "))
-    ids = [
-        article_id(part.strip("'\" ")) for part in (parts if len(parts) > 1 else parts[0].split())
-    ]
+    if len(parts) == 1:
+        parts = parts[0].split()
+    ids = (article_id(part.strip("'\" ")) for part in parts)
     return list(filter(None, ids))
 
 

@@ -20,10 +20,13 @@ class Log:
         reader = reader_for(source)
         as_read = Spool(reader.chunks())
         self.name, self.malformed = source.name, reader.malformed
-        self.complaint = (
-            f"Skipped {self.malformed:,} malformed line{'s' * (self.malformed != 1)} of "
-            f"{self.name!r}; the first, {reader.first_malformed}."
-        ) * bool(self.malformed)
+        self.complaint = ""
+        if self.malformed:
+            lines = "line" if self.malformed == 1 else "lines"
+            self.complaint = (
+                f"Skipped {self.malformed:,} malformed {lines} of {self.name!r}; "
+                f"the first, {reader.first_malformed}."
+            )
         self.visits = sum(len(chunk.shown) for chunk in as_read)
         if self.malformed >= self.visits:
             raise ValueError(f"{self.name} holds {self.visits:,} visits. {self.complaint}".strip())
@@ -72,7 +75,7 @@ class Log:
 def read_log(source: Source) -> Log:
     log = Log(source)
     if log.complaint and multiprocessing.parent_process() is None:
-        logging.getLogger(__name__).warning(log.complaint)
+        logging.getLogger("driftbandits").warning("%s", log.complaint)
     return log
 
 
@@ -121,7 +124,8 @@ def with_pools(log: Spool, count: int) -> Iterator[Visits]:
     """
     first, last, seen, total = np.full(count, np.inf), np.zeros(count), np.zeros(count), 0
     for chunk in log:
-        places = np.arange(total, total := total + len(chunk.shown), dtype=float)
+        places = total + np.arange(len(chunk.shown), dtype=float)
+        total += len(places)
         np.minimum.at(first, chunk.shown, places)
         np.maximum.at(last, chunk.shown, places)
         seen += np.bincount(chunk.shown, minlength=count)
@@ -129,7 +133,8 @@ def with_pools(log: Spool, count: int) -> Iterator[Visits]:
     first, ends = np.where(first < slack, 0, first), np.where(total - last < slack, total, last + 1)
     changes, total = np.union1d(first, ends), 0
     for chunk in log:
-        places = np.arange(total, total := total + len(chunk.shown))
+        places = total + np.arange(len(chunk.shown))
+        total += len(places)
         era = changes.searchsorted(places, side="right") - 1
         starts = changes[era[0] : era[-1] + 1]
         pools = [np.flatnonzero((first <= at) & (at < ends)).astype(np.int16) for at in starts]
@@ -144,7 +149,8 @@ def newest_first(reader: Reader) -> bool:
             moved = (direction * times[known]).argsort(kind="stable") - np.arange(len(known))
             if np.abs(moved).max(initial=0) <= len(known) // 20:
                 return direction < 0
-    line, _ = reader.sample[known[np.append(np.diff(times[known]) < 0, True).argmax() + 1]]
+    first_fall = (np.diff(times[known]) < 0).argmax()
+    line, _ = reader.sample[known[first_fall + 1]]
     raise reader.source.error(line, "the time goes back; sort the log by time")
 
 

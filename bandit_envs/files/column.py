@@ -1,4 +1,4 @@
-"""A column of a table, as text, numbers or times."""
+"""A column of a table, as text or numbers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bandit_envs.arrays import Bools, Floats
-from bandit_envs.files import dates, decimals
+from bandit_envs.files import decimals
 from bandit_envs.files.source import Source
 
 TEXT: np.dtype = np.dtypes.StringDType()
@@ -51,10 +51,6 @@ class Column:
     def numbers(self, decimal: str | None = None, gaps: bool = False) -> Floats:
         """Finite numbers; with `gaps`, NaN where there is no value. See `numbers` below."""
         return numbers([self], decimal, gaps)[:, 0]
-
-    def times(self, day_first: bool | None = None) -> Floats:
-        """Dates or times, as seconds from 1970 in UTC. Plain numbers stay as they are."""
-        return dates.times(self, day_first)
 
 
 def numbers(columns: list[Column], decimal: str | None = None, gaps: bool = False) -> Floats:

@@ -72,7 +72,8 @@ def is_date(text: str) -> bool:
     return not is_number(text) and not all(math.isnan(moment(text, order)) for order in FORMS)
 
 
-def times(column: "Column", day_first: bool | None, decimal: str | None = None) -> Floats:
+def times(column: "Column", day_first: bool | None = None, decimal: str | None = None) -> Floats:
+    """Dates or times, as seconds from 1970 in UTC. Plain numbers stay as they are."""
     if day_first not in (None, True, False):
         raise TypeError(f"day_first must be True or False, not {day_first!r}")
     first = next(iter(column), "0")

@@ -38,12 +38,12 @@ def find_layout(lines: list[str], expected: Iterable[str]) -> Layout:
     splits = {separator: list(split(lines, separator)) for separator in SEPARATORS}
     separator = next((s for s, rows in splits.items() if divides(rows)), ",")
 
-    def fit(separator: str, row: Row) -> tuple[int, int]:
+    def fit(row: Row) -> tuple[int, int]:
         return len(keys.intersection(map(key, row[1]))), filled(row[1])
 
     least = 2 if divides(splits[separator]) else 1
     named = [
-        (fit(other, row), other, row)
+        (fit(row), other, row)
         for other in dict.fromkeys([separator, *SEPARATORS])
         for row in splits[other]
         if len(row[1]) >= least

@@ -102,6 +102,7 @@ class Table:
             line = self.skip + 1
             try:
                 for cells in reader:
+                    # Most rows need no `is_data`. An empty first cell does: "" is in any string.
                     usual = len(cells) >= width and cells[0][:1] not in "#`\t\xa0\ufeff"
                     if (usual and cells[0].rstrip() != first_name) or self.is_data(cells):
                         yield line, cells

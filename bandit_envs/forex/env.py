@@ -79,7 +79,9 @@ class ForExEnv(ArmEnv):
             f"Regret is the number of lost bets on the size of the next move, in {origin} "
             f"({', '.join(map(repr, self.moves))}). Runs differ in series and starting point; "
             "intervals hold for this history, not for other years."
-        ) + f" The rates allow only {most:,} steps." * (wanted > most)
+        )
+        if wanted > most:
+            self.note += f" The rates allow only {most:,} steps."
 
     def begin(self) -> None:
         [rng] = self.generators(1)

@@ -99,8 +99,9 @@ def in_order(rows: np.ndarray, times: Floats, rates: Floats, stamps: list[Column
     rows = rows[dates.oldest_first(times[rows])]
     if stamps and not (times % dates.DAY).any():
         differs = (np.abs(np.diff(rates[rows], axis=0)) > 0).any(axis=1)
-        for row in rows[1:][differs & (np.diff(times[rows]) == 0)]:
-            raise stamps[0].error(row, "comes twice, with different rates: keep one row")
+        repeats = rows[1:][differs & (np.diff(times[rows]) == 0)]
+        if len(repeats):
+            raise stamps[0].error(repeats[0], "comes twice, with different rates: keep one row")
     return rows
 
 

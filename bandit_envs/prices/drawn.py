@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_envs.prices.drifting import CURVES, DriftingPriceEnv
+from bandit_envs.prices.drifting import CURVES, DriftingPriceEnv, cost_below
 
 
 class RandomPriceEnv(DriftingPriceEnv):
@@ -43,6 +43,7 @@ class Draw:
         self.rng, self.low, self.width, self.horizon = rng, low, high - low, horizon
 
     def scale(self, low: float, high: float) -> float:
+        """A draw whose logarithm is uniform."""
         return float(low * (high / low) ** self.rng.random())
 
     def pick(self, options: list[str]) -> str:
@@ -51,7 +52,7 @@ class Draw:
     def problem(self) -> dict[str, Any]:
         rng, low, width = self.rng, self.low, self.width
         kind = self.pick([name for name in CURVES if name != "constant-elasticity" or low > 0])
-        cost = max(low - width * rng.uniform(0, 0.5), low / 2 if low > 0 else -np.inf)
+        cost = cost_below(low, width * rng.uniform(0, 0.5))
         peak, depth = low + width * rng.uniform(0.15, 0.85), self.scale(10, 1000)
         noise = self.noise(depth)
         height = None if "units" in noise else depth
@@ -71,7 +72,10 @@ class Draw:
             drifts.append({"kind": "level", "period": self.scale(1000, 10_000)})
         if kind == "two-hills" and rng.random() < 0.5:
             drifts = [{"kind": "swap", "every": round(self.scale(1500, 5000))}, *drifts[1:]]
-        return {"curve": curve, "drift": drifts, "noise": noise} | {
+        return {
+            "curve": curve,
+            "drift": drifts,
+            "noise": noise,
             "peak": peak,
             "height": height,
             "cost": cost,

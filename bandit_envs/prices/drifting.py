@@ -82,18 +82,21 @@ class DriftingPriceEnv(SimulatedEnv):
     ) -> None:
         low, high = self.price_range
         if cost is None:
-            cost = max(low - (high - low) / 5, low / 2 if low > 0 else -np.inf)
+            cost = cost_below(low, (high - low) / 5)
         self.noise = make_noise(noise, FOR_PRICES)
         frame = curves.Frame(
-            *(low, high, checks.number("cost", cost)),
+            low,
+            high,
+            cost=checks.number("cost", cost),
             peak=None if peak is None else checks.number("peak", peak),
             height=None if height is None else checks.number("height", height),
             units=self.noise.units if isinstance(self.noise, Sales) else None,
         )
-        own = callable(curve)
-        self.curve = (
-            curves.OwnCurve(frame, curve) if own else parts.build("curve", curve, CURVES, frame)
-        )
+        self.curve: curves.Curve
+        if callable(curve):
+            self.curve = curves.OwnCurve(frame, curve)
+        else:
+            self.curve = parts.build("curve", curve, CURVES, frame)
         self.mean, self.compilable = self.curve.mean, self.curve.compilable
         self.drifts = make_drifts(drift, self.curve)
 
@@ -173,15 +176,24 @@ class DriftingPriceDiscreteEnv(DriftingPriceEnv):
 
     def best_actions(self, course: Course) -> Floats:
         """The best price on the grid is next to one of the curve's hilltops."""
-        above = self.points.searchsorted(self.curve.summits(course.states)).clip(
-            1, self.n_prices - 1
-        )
+        summits = self.curve.summits(course.states)
+        above = self.points.searchsorted(summits).clip(1, self.n_prices - 1)
         nearby = np.hstack([above - 1, above])
         return nearby[np.arange(len(nearby)), self.best_of(course.states, self.points[nearby])]
 
 
+def cost_below(lowest_price: float, margin: float) -> float:
+    """The cost that leaves this margin, but at least half of a positive price."""
+    cost = lowest_price - margin
+    return max(cost, lowest_price / 2) if lowest_price > 0 else cost
+
+
 def make_drifts(named: Any, curve: curves.Curve) -> list[Drift]:
-    listed = named if isinstance(named, list | tuple | np.ndarray) else [named]
-    if len(listed) and listed is named and not isinstance(named[0], str | Mapping):
-        return [Ramps(curve, listed)]
-    return [parts.build("drift", one, DRIFTS, curve) for one in listed] or [Drift(curve)]
+    """From one drift, a list of drifts or a list of ramps."""
+    if not isinstance(named, list | tuple | np.ndarray):
+        return [parts.build("drift", named, DRIFTS, curve)]
+    if len(named) == 0:
+        return [Drift(curve)]
+    if isinstance(named[0], str | Mapping):
+        return [parts.build("drift", one, DRIFTS, curve) for one in named]
+    return [Ramps(curve, list(named))]

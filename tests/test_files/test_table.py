@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from bandit_envs.files import table as module
+from bandit_envs.files.dates import times
 from bandit_envs.files.source import Source
 from bandit_envs.files.table import Table
 
@@ -115,17 +116,17 @@ def test_gaps_and_a_stated_decimal_mark(saved):
     ],
 )
 def test_spellings_of_one_time(saved, text):
-    assert column(saved, text).times() == [datetime(2024, 1, 31, 14, 30, tzinfo=UTC).timestamp()]
+    assert times(column(saved, text)) == [datetime(2024, 1, 31, 14, 30, tzinfo=UTC).timestamp()]
 
 
 def test_the_order_of_day_and_month_is_never_guessed(saved):
     days = column(saved, "01/01/2024", "01/02/2024")
     with pytest.raises(ValueError, match=r"line 3: '01/02/2024' .* day_first=True"):
-        days.times()
-    assert np.diff(days.times(day_first=True)) == 31 * 86400
-    assert np.diff(column(saved, "01/01/2024", "01/02/2024", "01/13/2024").times())[0] == 86400
+        times(days)
+    assert np.diff(times(days, day_first=True)) == 31 * 86400
+    assert np.diff(times(column(saved, "01/01/2024", "01/02/2024", "01/13/2024")))[0] == 86400
     with pytest.raises(ValueError, match=r"line 3: 'Total' .* is not a date"):
-        column(saved, "2024-01-01", "Total").times()
+        times(column(saved, "2024-01-01", "Total"))
 
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_LINE"])

@@ -12,8 +12,9 @@ from agents import checks
 from agents.algorithm import Algorithm
 from agents.live.ledger import MAX_DELAY, Decision, Ledger
 from agents.live.rows import checked_rows
-from agents.registry import REGISTRY, keywords
+from agents.registry import REGISTRY
 from agents.sampling import Random
+from agents.signatures import keywords
 
 NUMBERS = frozenset({float, int, bool, np.float64, np.int64, np.bool_})
 """Rewards of these types need only a check of their range."""
@@ -47,8 +48,7 @@ class Agent(Algorithm):
 
     def __new__(cls, action_space: Any = None, seed: Any = None, **settings: Any) -> Self:
         known = cls.parameters(**settings) if settings else {}
-        for name in settings.keys() - known.keys():
-            raise TypeError(checks.unknown("parameter", name, known))
+        checks.known_parameters(settings, known)
         self = super().__new__(cls)
         self.settings = settings
         return self

@@ -1,9 +1,7 @@
 """Agents by name."""
 
-import functools
 from collections.abc import Mapping
 from importlib import metadata
-from inspect import isclass, signature
 from typing import Any
 
 from gymnasium import Space
@@ -46,21 +44,3 @@ def make(name: str, action_space: Space[Any], seed: int | None = None, **paramet
     """Build an agent from its name, which may carry parameters: `"ucb(exploration=1)"`."""
     name, written = spec.parse(name)
     return builder(lookup(name), written | parameters)(action_space, seed)
-
-
-def keywords(cls: Any) -> dict[str, Any]:
-    """A factory's optional parameters and their defaults, with those it passes on by `**`."""
-    return dict(find_keywords(cls))
-
-
-@functools.cache
-def find_keywords(cls: Any) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    inits = [vars(base).get("__init__") for base in cls.__mro__[:-1]] if isclass(cls) else [cls]
-    for init in filter(None, inits):
-        parameters = signature(init).parameters.values()
-        found = {p.name: p.default for p in parameters if p.default is not p.empty} | found
-        if not any(p.kind is p.VAR_KEYWORD for p in parameters):
-            break
-    found.pop("seed", None)
-    return found

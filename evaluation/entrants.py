@@ -78,7 +78,8 @@ def resolve(agent: Any, label: str | None = None) -> Entrant:
 
 def resolve_all(labelled: Iterable[tuple[str | None, Any]]) -> list[Entrant]:
     """Number different objects that share a name, as two lambdas do: `lambda`, `lambda #2`."""
-    entrants, sharers = [], dict[str, list[int]]()
+    entrants = []
+    sharers: dict[str, list[int]] = {}
     for label, agent in labelled:
         entrant = resolve(agent, label)
         if not isinstance(agent, str):

@@ -53,21 +53,11 @@ class Plan:
         A pair that does not fit is noted with the reason. A bad parameter is an error.
         """
         horizon = None if horizon is None else checks.integer("horizon", horizon)
-        named, agent_list = (
-            agent_list is not None,
-            agents.names() if agent_list is None else agent_list,
-        )
+        named = agent_list is not None
         worlds = [problems.resolve(env, horizon, label) for label, env in labelled(envs)]
-        players = entrants.resolve_all(labelled(agent_list))
-        for what, items in (("environment", worlds), ("agent", players)):
-            if not items:
-                raise ValueError(f"no {what} was given")
-            label, count = Counter(item.label for item in items).most_common(1)[0]
-            if count > 1:
-                raise ValueError(
-                    f"the {what} {label!r} is given {count} times; "
-                    "in Python, a dict gives each its own label"
-                )
+        players = entrants.resolve_all(labelled(agent_list if named else agents.names()))
+        require_distinct("environment", [problem.label for problem in worlds])
+        require_distinct("agent", [entrant.label for entrant in players])
         if (total := (len(self.pairs) + len(worlds) * len(players)) * self.runs) > MAX_RUNS:
             raise ValueError(f"this job has {total:,} runs in all; the limit is {MAX_RUNS:,}")
         known = {pair.problem.label: pair.problem for pair in self.pairs}
@@ -143,6 +133,18 @@ def labelled(items: Any) -> list[tuple[str | None, Any]]:
         return [(str(label), item) for label, item in items.items()]
     single = isinstance(items, str) or not isinstance(items, Iterable)
     return [(None, item) for item in ([items] if single else items)]
+
+
+def require_distinct(what: str, labels: list[str]) -> None:
+    """There must be at least one label, and none twice."""
+    if not labels:
+        raise ValueError(f"no {what} was given")
+    [(label, count)] = Counter(labels).most_common(1)
+    if count > 1:
+        raise ValueError(
+            f"the {what} {label!r} is given {count} times; "
+            "in Python, a dict gives each its own label"
+        )
 
 
 def match(problem: Problem, entrant: Entrant) -> Pair:

@@ -10,8 +10,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 import bandit_envs
 from agents import checks, spec
-from agents.registry import keywords
-from agents.third_party.contract import takes
+from agents.signatures import keywords, takes
 from bandit_envs.base import BanditEnv
 from evaluation.text import printable
 
@@ -60,8 +59,8 @@ def resolve(text: str, horizon: int | None = None, label: str | None = None) -> 
     if horizon is not None and (ours or "horizon" in takes(creator)):
         parameters.setdefault("horizon", horizon)
     try:
-        for key in parameters.keys() - keywords(creator).keys() if ours else ():
-            raise TypeError(checks.unknown("parameter", key, keywords(creator)))
+        if ours:
+            checks.known_parameters(parameters, keywords(creator))
         with gym.make(env_spec, **parameters) as env:
             inner, action_space = env.unwrapped, env.action_space
     except (TypeError, ValueError, gym.error.Error) as error:

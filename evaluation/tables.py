@@ -53,7 +53,8 @@ def figure(value: float, like: float | None = None) -> str:
         return ""
     if size and not 1e-4 <= size < 1e12:
         return f"{value:.3g}"
-    return f"{value:,.{max(2 - math.floor(math.log10(size)), 0) if size else 0}f}"
+    decimals = max(2 - math.floor(math.log10(size)), 0) if size else 0
+    return f"{value:,.{decimals}f}"
 
 
 def estimate(mean: float, high: float, like: float | None = None) -> str:
@@ -63,14 +64,15 @@ def estimate(mean: float, high: float, like: float | None = None) -> str:
 
 
 def duration(seconds: float) -> str:
-    unit, scale = ("ns", 1e9) if seconds < 1e-6 else ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3)
-    return f"{seconds * scale:.0f} {unit}" if unit == "ns" else f"{seconds * scale:.1f} {unit}"
+    if seconds < 1e-6:
+        return f"{seconds * 1e9:.0f} ns"
+    return f"{seconds * 1e6:.1f} µs" if seconds < 1e-3 else f"{seconds * 1e3:.1f} ms"
 
 
 def marked(row: dict[Any, Any]) -> str:
     """The agent's label, with what a reader must know to compare it fairly."""
-    marks = ["oracle"] * row["oracle"] + [row["protocol"]] * bool(row["protocol"])
-    return str(row["agent"]) + "".join(f" [{mark}]" for mark in marks)
+    marks = ["oracle" if row["oracle"] else "", row.get("protocol")]
+    return str(row["agent"]) + "".join(f" [{mark}]" for mark in marks if mark)
 
 
 def cells(row: dict[Any, Any]) -> dict[str, str]:
@@ -108,20 +110,15 @@ def summary_tables(
         if delay := results.settings["delay"]:
             title += f", rewards {delay:,} steps late"
         note = results.settings["envs"][env]["note"]
-        yield (
-            str(env),
-            rows,
-            Table(
-                title, [cells(row) | (detection_cells(row) if wide else {}) for row in rows], note
-            ),
-        )
+        shown = [cells(row) | (detection_cells(row) if wide else {}) for row in rows]
+        yield str(env), rows, Table(title, shown, note)
 
 
 def ranking_table(results: "Results") -> Table:
     ranking = results.ranking()
     rows = [
         {
-            "Agent": marked(row | {"protocol": ""}),
+            "Agent": marked(row),
             "Score": figure(row["score"]),
             "95% interval": " to ".join(
                 figure(row[end], row["score"]) for end in ("score_low", "score_high")

@@ -11,7 +11,7 @@ from agents.lif.plain import LockInAgent
 from agents.lif.policies import DRIFT, NO_VERDICT, SP1, SP2, Perfect, StabilizationPolicy
 from agents.lif.proposed_policies import GrowingSP2, Narrow, SP1AndSP2
 from agents.lif.timing import NoiseTiming, Timing
-from agents.registry import keywords
+from agents.signatures import keywords
 
 PARTS: dict[str, tuple[type, dict[str, type]]] = {
     "timing": (Timing, {"fixed": Timing, "noise": NoiseTiming}),

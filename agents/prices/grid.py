@@ -10,6 +10,7 @@ from agents.arms.base import MAX_ARMS, ArmAgent
 from agents.base import UnsuitableError
 from agents.compiled import Floats, Ints, compiled, jit
 from agents.prices.base import PriceAgent
+from agents.signatures import keywords
 
 
 @jit
@@ -77,7 +78,7 @@ class Grid(PriceAgent, name="grid"):
 
     @classmethod
     def parameters(cls, **settings: Any) -> dict[str, Any]:
-        own = registry.keywords(cls)
+        own = keywords(cls)
         kind, written = inner_agent(settings.get("agent", own["agent"]))
         return kind.parameters() | written | own
 

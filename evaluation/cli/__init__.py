@@ -34,7 +34,7 @@ def show_version(asked: bool) -> None:
 
 
 @app.callback()
-def options(
+def driftbandits(
     version: Annotated[
         bool, typer.Option("--version", callback=show_version, help="Show the version and exit.")
     ] = False,

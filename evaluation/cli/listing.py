@@ -58,7 +58,7 @@ def description(cls: Any) -> str:
 
 
 def defaults(factory: Any) -> dict[str, Any]:
-    from agents import registry
+    from agents.signatures import keywords
 
     own = getattr(factory, "parameters", None)
-    return own() if inspect.ismethod(own) else registry.keywords(factory)
+    return own() if inspect.ismethod(own) else keywords(factory)

@@ -16,18 +16,17 @@ from bandit_envs.simulated import Block, SimulatedEnv
 from evaluation.playing.tally import Tally
 
 NO_POINTS = np.empty(0)
-ARGUMENTS = tuple(
-    map(
-        numba.typeof,
-        (
-            Block(np.empty(0, bool), np.empty((0, 0)), NO_POINTS, NO_POINTS, NO_POINTS),
-            (0, 0),
-            NO_POINTS,
-            (0.0, 0.0),
-            *(0, 0, 0, 0),
-        ),
-    )
-)
+EXAMPLES = {
+    "block": Block(np.empty(0, bool), np.empty((0, 0)), NO_POINTS, NO_POINTS, NO_POINTS),
+    "functions": (0, 0),
+    "points": NO_POINTS,
+    "bounds": (0.0, 0.0),
+    "revealed": 0,
+    "row": 0,
+    "first": 0,
+    "last": 0,
+}
+"""The arguments of `play_steps` after its two structs, as values of the right types."""
 INVALID = -1
 
 
@@ -89,7 +88,7 @@ def prepare(agent: Agent, env: SimulatedEnv, tally: Tally) -> Callable[..., tupl
 
 @functools.cache
 def loop_for(*structs: Any) -> Callable[..., tuple[int, float]]:
-    return specialize(play_steps, *structs, *ARGUMENTS)
+    return specialize(play_steps, *structs, *map(numba.typeof, EXAMPLES.values()))
 
 
 def play(

@@ -70,11 +70,12 @@ class Run:
             self.started += time.perf_counter() - began
 
     def diagnostics(self) -> dict[str, Any]:
+        if not (figures := contract.method(self.agent, "diagnostics")):
+            return {}
         try:
-            figures: Any = (contract.method(self.agent, "diagnostics") or dict)().items()
             return {
                 printable(name): int(value) if isinstance(value, Integral) else float(value)
-                for name, value in figures
+                for name, value in figures().items()
                 if name not in RESERVED and isinstance(value, Real)
             }
         except Exception as error:

@@ -17,7 +17,8 @@ END = np.zeros(1, np.int64)
 @functools.lru_cache(maxsize=64)
 def checkpoints(horizon: int) -> Ints:
     """The steps at which the curves are read."""
-    return np.unique(-(-np.arange(1, CURVE_POINTS + 1) * horizon // CURVE_POINTS))
+    multiples = np.arange(1, CURVE_POINTS + 1) * horizon
+    return np.unique((multiples + CURVE_POINTS - 1) // CURVE_POINTS)
 
 
 def trace_steps(horizon: int) -> Ints:

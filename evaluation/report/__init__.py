@@ -30,10 +30,9 @@ def page(results: "Results") -> str:
 
     traces = {(trace["env"], trace["agent"]): trace for trace in results.traces}
     guests = {pair["agent"] for pair in results.settings["pairs"] if not pair["built_in"]}
-    envs = len(results.settings["envs"])
-    pictured = (
-        len(traces) if len(traces) <= MAX_PANELS else min(max(MAX_PANELS // envs // 3, 1) * 3, 6)
-    )
+    pictured = len(traces)
+    if pictured > MAX_PANELS:
+        pictured = 6 if 6 * len(results.settings["envs"]) <= MAX_PANELS else 3
     sections = []
     for env, rows, table in tables.summary_tables(results, wide=True):
         colours = dict(zip((row["agent"] for row in rows), plots.colours(), strict=False))
@@ -56,14 +55,12 @@ def page(results: "Results") -> str:
 def heat(results: "Results") -> dict[str, Any]:
     """Each agent's regret on each problem as a multiple of the best, with a shade from 0 to 1."""
     ratios = ranking.ratios_to_best(results.runs, results.oracles())
+
+    def cell(ratio: float) -> tuple[str, float]:
+        return tables.figure(ratio), min(math.log10(max(ratio, 1)), 1)
+
     rows = [
-        (
-            tables.marked(row | {"protocol": ""}),
-            [
-                (tables.figure(r), min(math.log(max(r, 1)) / math.log(10), 1))
-                for r in ratios.loc[row["agent"]]
-            ],
-        )
+        (tables.marked(row), [cell(ratio) for ratio in ratios.loc[row["agent"]]])
         for row in results.ranking().to_dict("records")
     ]
     return {"envs": list(ratios), "rows": rows}

@@ -61,8 +61,8 @@ def reproduce(
     results = {}
     for name, plan in plans.items():
         results[name] = execute_stage(plan, folder and folder / name, **options)
-        for failure in results[name].failures:
-            raise ValueError(f"{failure['agent']} failed in {name}: {failure['error']}")
+        if failures := results[name].failures:
+            raise ValueError(f"{failures[0]['agent']} failed in {name}: {failures[0]['error']}")
     published = source.published()["experiment"].unique()
     comparison = pd.concat([source.compare(name, results[name]) for name in published])
     comparison = comparison.reset_index(drop=True)

@@ -13,7 +13,7 @@ import numpy as np
 from gymnasium import Space, spaces
 
 from agents import UnsuitableError, checks
-from agents.registry import keywords
+from agents.signatures import keywords
 from bandit_envs.base import BanditEnv
 from bandit_envs.wrappers import UnitActions, for_rl
 from evaluation.playing.isolation import globals_restored
@@ -21,6 +21,10 @@ from evaluation.playing.isolation import globals_restored
 Env = gym.Env[Any, Any]
 
 MAX_ARMS = 1000
+SPACES_IN_WORDS: dict[type, str] = {
+    spaces.Discrete: f"Discrete from 0 with at most {MAX_ARMS:,} arms",
+    spaces.Box: "a bounded Box",
+}
 MAX_BUFFER = 50_000
 UNSCORED_SEEDS = 2**32
 """The harness seeds every world that it scores with a number below this."""
@@ -64,12 +68,13 @@ class SB3Agent:
         self.seed, self.horizon = seed, horizon
         self.train_seed = checks.integer("train_seed", train_seed, at_least=0, at_most=2**32 - 1)
         self.deterministic = checks.flag("deterministic", deterministic)
-        self.wrap = wrap if callable(wrap) else for_rl if checks.flag("wrap", wrap) else unchanged
+        if not callable(wrap):
+            wrap = for_rl if checks.flag("wrap", wrap) else unchanged
+        self.wrap = wrap
         self.settings = {"policy": "MlpPolicy", "device": "cpu", "gamma": 0.0} | self.tuned
         self.settings |= self.suited_to(action_space) | settings
         known = inspect.signature(self.kind).parameters.keys() - {"env", "seed"}
-        for name in settings.keys() - known - self.parameters().keys():
-            raise TypeError(checks.unknown("parameter", name, sorted({*known, *self.parameters()})))
+        checks.known_parameters(settings, sorted({*known, *self.parameters()}))
 
         self.model: Any = None
         self.train_steps, self.protocol = 0, "online"
@@ -97,10 +102,7 @@ class SB3Agent:
         )
         kind = spaces.Discrete if arms else spaces.Box if prices else None
         if kind not in self.tuned_for:
-            words: dict[type, str] = {
-                spaces.Discrete: f"Discrete from 0 with at most {MAX_ARMS:,} arms"
-            }
-            needs = " or ".join(words.get(kind, "a bounded Box") for kind in self.tuned_for)
+            needs = " or ".join(SPACES_IN_WORDS[kind] for kind in self.tuned_for)
             raise UnsuitableError(f"it needs an action space that is {needs}, not {space}")
         return self.tuned_for[kind]
 

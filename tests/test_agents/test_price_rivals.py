@@ -22,7 +22,8 @@ def test_spsa_pairs_rewards_by_their_decisions():
     agent = agents.make("spsa", PRICES, seed=0, probe=0.1, gain=0.01)
     prices = [agent.act()[0] for _ in range(4)]
     assert sorted(prices[:2]) == sorted(prices[2:]) == [140, 160]
-    for decision, slope, centre in [(1, 1, 150), (4, -7, 150), (2, 1, 151), (3, -7, 151 - 7 / 5)]:
+    # The second pair is late, so it first gives back a tenth of the way from 150 to 151.
+    for decision, slope, centre in [(1, 1, 150), (4, -7, 150), (2, 1, 151), (3, -7, 150.9 - 7 / 5)]:
         agent.update(prices[decision - 1], slope * prices[decision - 1], decision)
         assert agent.centre == pytest.approx(centre)
 

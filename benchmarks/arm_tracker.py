@@ -12,14 +12,24 @@ TRACKER = "arm-tracker"
 STRONGEST = (
     "global-cts(switch_rate={rate})",
     "per-arm-cts(switch_rate={arm_rate})",
+    "per-arm-cts2(switch_rate={arm_rate})",
     "glr-kl-ucb(n_changes={changes})",
     "glr-kl-ucb-global(n_changes={changes})",
     "sw-thompson(window=100, per_arm=True)",
 )
-"""CTS, and each rival that is the best on some problem in docs/rivals.md."""
+"""Each agent that is the best of the rest on one of the seven problems."""
 
 HORIZONS = {"pb1": 5000, "pb2": 5000, "gm_abrupt": 10_000}
-YES_OR_NO = ("global-cts", "glr-kl-ucb-global", "discounted-ucb", STRONGEST[-1], "thompson")
+YES_OR_NO = (
+    "global-cts",
+    "np-global-cts",
+    "per-arm-cts2",
+    "glr-kl-ucb-global",
+    "discounted-ucb",
+    "recency-ucb",
+    STRONGEST[-1],
+    "thompson",
+)
 REAL = ("ucb", "sw-ucb(exploration=0.1)", "sw-ucb", "discounted-ucb", "recency-ucb")
 OTHERS: dict[str, tuple[dict[str, Any], Sequence[str]]] = {
     "Sinusoids": ({"drift": "sinusoidal"}, YES_OR_NO),

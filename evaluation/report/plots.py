@@ -22,7 +22,8 @@ INK = "#1c2430"
 def colours() -> Iterator[str]:
     """Strong colours first, for the best agents."""
     pairs = [to_hex(colormaps["tab20"](place)) for place in range(20)]
-    return itertools.cycle(pairs[::2] + pairs[1::2])
+    others = [to_hex(colormaps["tab20b"](place)) for place in range(0, 20, 2)]
+    return itertools.cycle(pairs[::2] + pairs[1::2] + others)
 
 
 def new_axes(width: float, height: float, ylabel: str, xlabel: str = "step") -> Axes:

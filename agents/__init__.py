@@ -4,6 +4,11 @@
 Importing an agent's class here is what registers its name.
 """
 
+# The trackers come first, so that they head each list, and are the first to start compiling.
+from agents.trackers.arm.tracker import ArmTracker as ArmTracker
+from agents.trackers.peak.tracker import PeakTracker as PeakTracker
+
+# isort: split
 from agents.arms.base import ArmAgent as ArmAgent
 from agents.arms.exp3s import Exp3S as Exp3S
 from agents.arms.kl_ucb import KLUCB as KLUCB
@@ -54,6 +59,4 @@ from agents.registry import make as make
 from agents.registry import names as names
 from agents.third_party.check import check as check
 from agents.third_party.river import from_river as from_river
-from agents.trackers.arm.tracker import ArmTracker as ArmTracker
-from agents.trackers.peak.tracker import PeakTracker as PeakTracker
 from agents.uniform import RandomAgent as RandomAgent

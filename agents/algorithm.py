@@ -31,6 +31,10 @@ class Algorithm(Struct):
         raise NotImplementedError
 
     @compiled
+    def commit(self, action: Any) -> None:
+        """Note that the chosen action is really played, and that its reward is on the way."""
+
+    @compiled
     def learn(self, action: Any, reward: float, step: int) -> None:
         """Add the evidence of the decision made at `step`, which may lie before `clock`."""
         raise NotImplementedError
@@ -50,7 +54,9 @@ class Algorithm(Struct):
     def decide(self) -> Any:
         self.clock += 1
         self.advance()
-        return self.choose()
+        action = self.choose()
+        self.commit(action)
+        return action
 
     @inlined
     def hear(self, action: Any, reward: float) -> tuple[int, int]:

@@ -1,12 +1,16 @@
 """Where batches are played: in this process, on all of its cores, or on a Dask cluster."""
 
+import _thread
 import contextlib
 import logging
 import os
+import signal
+import sys
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor
+from typing import Any
 
 import joblib
 from joblib.externals.loky import get_reusable_executor
@@ -51,11 +55,12 @@ def ready(jobs: int, plan: Plan) -> int:
 def playing(batches: Iterable[Batch], jobs: int, cluster: str | None) -> Iterator[Iterable[Played]]:
     """The batches' results, as they finish. Leaving the block stops the workers."""
     if jobs == 1 and cluster is None:
-        yield map(play, batches)
+        with interruptible():
+            yield map(play, batches)
         return
     origin = os.getcwd(), versions()
     tasks = (joblib.delayed(play_elsewhere)(batch, *origin) for batch in batches)
-    with contextlib.nullcontext() if cluster is None else connect(cluster):
+    with local_workers() if cluster is None else connect(cluster):
         parallel = joblib.Parallel(
             -1 if cluster else jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None
         )
@@ -70,6 +75,30 @@ def playing(batches: Iterable[Batch], jobs: int, cluster: str | None) -> Iterato
         finally:
             with warnings.catch_warnings(action="ignore"):  # joblib remarks on cancelled tasks.
                 results.close()
+
+
+@contextlib.contextmanager
+def interruptible() -> Iterator[None]:
+    """Python drops a Ctrl-C that lands in one of the compiler's callbacks. Send it again."""
+    usual = sys.unraisablehook
+
+    def hook(dropped: Any) -> None:
+        if dropped.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, _thread.interrupt_main).start()
+        else:
+            usual(dropped)
+
+    sys.unraisablehook = hook
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
+
+
+def local_workers() -> Any:
+    """They ignore Ctrl-C, which the terminal sends to them too: this process stops them."""
+    ignore = signal.SIGINT, signal.SIG_IGN
+    return joblib.parallel_config("loky", initializer=signal.signal, initargs=ignore)
 
 
 @contextlib.contextmanager

@@ -97,6 +97,10 @@ class Grid(PriceAgent, name="grid"):
         return self.prices[(self.clock - 1) % len(self.prices) if opening else self.inner.choose()]
 
     @compiled
+    def commit(self, price: float) -> None:
+        self.inner.commit(nearest(self.prices, price))
+
+    @compiled
     def learn(self, price: float, reward: float, step: int) -> None:
         arm, count = nearest(self.prices, price), self.rewards
         self.lowest = min(self.lowest, reward) if count else reward

@@ -153,3 +153,9 @@ def test_any_rewards_in_any_order_leave_a_finite_belief(seed):
         json.dumps(agent.belief(), allow_nan=False)
         assert np.isfinite(agent.scores).all()
         assert sum(agent.belief()["worlds"].values()) == pytest.approx(1)
+
+
+def test_pending_pulls_are_counted_on_a_grid_of_prices_too():
+    agent = agents.make("grid(agent='arm-tracker')", gym.spaces.Box(0.0, 1.0, (1,), np.float64))
+    agent.act_many(22)
+    assert agent.inner.waiting.counts.tolist() == [2] * 11

@@ -86,13 +86,9 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         return self.best_arm()
 
     @inlined
-    def decide(self) -> int:
-        self.clock += 1
-        self.advance()
-        arm = self.choose()
+    def commit(self, arm: int) -> None:
         self.waiting.open(arm, self.clock)
         self.stale[arm] = True
-        return arm
 
     @compiled
     def learn(self, arm: int, reward: float, step: int) -> None:

@@ -163,6 +163,10 @@ class Agent(Algorithm):
         """Figures about the run so far, which the harness adds to `runs.csv`."""
         return {}
 
+    def compile(self) -> None:
+        """Compile `act` and `update`, or load them from the cache, ahead of their first call."""
+        _ = self._decide, self._learn
+
     @functools.cached_property
     def _decide(self) -> Callable[[], Any]:
         return self.bind("decide")

@@ -63,6 +63,10 @@ def estimate(mean: float, high: float, like: float | None = None) -> str:
     return figure(mean, like) + ("" if math.isnan(high) else f" ± {figure(high - mean, like)}")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
 def duration(seconds: float) -> str:
     if seconds < 1e-6:
         return f"{seconds * 1e9:.0f} ns"
@@ -106,9 +110,9 @@ def summary_tables(
     for env, of_env in results.summary().groupby("env", sort=False):
         rows = of_env.to_dict("records")
         runs, steps = rows[0]["runs"], round(of_env["steps"].mean())
-        title = f"{env}: {runs:,} run{'s' * (runs != 1)} of {steps:,} steps"
+        title = f"{env}: {counted(runs, 'run')} of {counted(steps, 'step')}"
         if delay := results.settings["delay"]:
-            title += f", rewards {delay:,} steps late"
+            title += f", rewards {counted(delay, 'step')} late"
         note = results.settings["envs"][env]["note"]
         shown = [cells(row) | (detection_cells(row) if wide else {}) for row in rows]
         yield str(env), rows, Table(title, shown, note)

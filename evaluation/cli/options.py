@@ -7,18 +7,27 @@ from typer import Option
 
 Envs = Annotated[
     list[str] | None,
-    Option("--env", help="An id, as in 'SwitchingBernoulli-v0(n_arms=10)'. Repeat it for more."),
+    Option(
+        "--env",
+        metavar="ID",
+        help="An id, as in 'SwitchingBernoulli-v0(n_arms=10)'. Repeat it for more.",
+    ),
 ]
 Agents = Annotated[
     list[str] | None,
     Option(
         "--agent",
+        metavar="NAME",
         help="A name, module:Class or file.py:Class, as in 'discounted-ucb(discount=0.99)'. "
         "Repeat it for more.",
     ),
 ]
-Runs = Annotated[int | None, Option(help="How many worlds each agent plays. [default: 50]")]
-Suite = Annotated[str | None, Option(help="A fixed set of problems: price or arms.")]
+Runs = Annotated[
+    int | None, Option(help="How many worlds each agent plays. [default: 50, or the suite's]")
+]
+Suite = Annotated[
+    str | None, Option(metavar="NAME", help="A fixed set of problems: price or arms.")
+]
 Horizon = Annotated[int | None, Option(help="Steps in a run. [default: the environment's own]")]
 Seed = Annotated[
     int | None, Option(help="Fixes the worlds and the agents' random numbers. [default: 0]")
@@ -30,7 +39,10 @@ Cluster = Annotated[
 ]
 Out = Annotated[
     Path | None,
-    Option(help="A new or empty folder, or that of a job to resume. [default: one in results/]"),
+    Option(
+        metavar="FOLDER",
+        help="A new or empty folder, or that of a job to resume. [default: one in results/]",
+    ),
 ]
 
 

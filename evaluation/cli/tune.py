@@ -22,10 +22,13 @@ from evaluation.text import printable
 
 
 def tune(
-    agent: Annotated[str, Option(help="A name, module:Class or file.py:Class.")],
+    agent: Annotated[str, Option(metavar="NAME", help="A name, module:Class or file.py:Class.")],
     grid: Annotated[
         list[str],
-        Option(help="A parameter and its values: 'discount=0.9,0.99,0.999'. Repeat it for more."),
+        Option(
+            metavar="KEY=VALUES",
+            help="A parameter and its values: 'discount=0.9,0.99,0.999'. Repeat it for more.",
+        ),
     ],
     env: Envs = None,
     suite: Suite = None,

@@ -7,6 +7,8 @@ from typing import Any
 
 import gymnasium as gym
 
+from agents.base import Agent
+from agents.live.delay import CompiledDelayed
 from agents.third_party import contract
 from bandit_envs.base import BanditEnv
 from evaluation.playing import compiled_loop
@@ -50,6 +52,8 @@ class Run:
         else:
             scored = Scored(env, self.tally, world_seed, self.horizon)
             self.plain = PlainLoop(agent, scored, self.tally)
+            if isinstance(agent, Agent | CompiledDelayed):
+                agent.compile()
             self.started = time.perf_counter()
             self.plain.play(stops, self.look)
         seconds = time.perf_counter() - self.started

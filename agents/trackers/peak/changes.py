@@ -42,20 +42,20 @@ class Change(NamedTuple):
 
 KINDS = {
     "none": Change(0),
-    "glide left": Change(1.6e-4, velocity=-5.9e-4),
-    "glide right": Change(1.6e-4, velocity=5.9e-4),
-    "halt": Change(7e-4, velocity=0),
-    "nudge": Change(1.5e-4, shift=0.08),
-    "jump": Change(4e-5, shift=0.4, renewal=0.01),
-    "level step": Change(1.7e-4, step=1.05),
-    "level trend": Change(7e-5, trend=5.5e-3),
-    "reshape": Change(1.4e-4, stretch=0.36, renewal=0.018),
-    "new curve": Change(4.7e-5, renewal=0.3),
+    "glide left": Change(1.6e-4, velocity=-0.00055),
+    "glide right": Change(1.6e-4, velocity=0.00055),
+    "halt": Change(7.0e-4, velocity=0),
+    "nudge": Change(1.9e-4, shift=0.16),
+    "jump": Change(7.7e-5, shift=0.52, renewal=0.0085),
+    "level step": Change(1.3e-4, step=1.1),
+    "level trend": Change(7.3e-5, trend=0.0082),
+    "reshape": Change(1.9e-4, stretch=0.32, renewal=0.017),
+    "new curve": Change(5.8e-5, renewal=0.45),
 }
-SPEED_SPREAD = 0.75
+SPEED_SPREAD = 0.85
 """The standard deviation of a new velocity, as a share of its mean."""
 TREND_KEPT = 0.7
-LEAST_WAVES = 0.011
+LEAST_WAVES = 0.013
 """New waves have at least this share of the cubic's variance, however smooth the old curve was."""
 SIZE_MEMORY = 500.0
 

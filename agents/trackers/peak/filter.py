@@ -13,35 +13,30 @@ from agents.compiled import Floats, Struct, compiled
 from agents.trackers.peak.basis import SIZE, TREND, VELOCITY, differentiate, dot, terms
 from agents.trackers.peak.changes import KINDS, Changes
 from agents.trackers.peak.gaussians import GLIDING, STIRRED, Gaussians
+from agents.trackers.peak.locality import Locality
 from agents.trackers.peak.noise import Noise
 from agents.trackers.peak.pool import Pool
+from agents.trackers.peak.rates import Rates
 
 OVERALL = len(KINDS)
 SPARE = OVERALL + 1
 TINY = 1e-30
 
-PERSISTENCE = 5000.0
+PERSISTENCE = 4000.0
 """Velocity and trend fade over this many steps."""
-SETTLING = 40.0
-LINGERING = 9000.0
+SETTLING = 50.0
+LINGERING = 20000.0
 """How many steps a change keeps a belief of its own: when certain, and when doubtful."""
 RECENT = 200.0
 """How many steps a change counts as recent, on average."""
-RATE_PRIOR = 0.45
-RATE_EVIDENCE = 0.25
-RATE_MEMORY = 20_000.0
-LEAST_RATE = 0.02
-MOST_RATE = 300.0
-SHARED_PRIOR = 4.0
 
 
 class Filter(Struct):
     beliefs: Gaussians
     """One for each kind of change, then their mixture (OVERALL) and a SPARE."""
     weights: Floats
-    rates: Floats
-    expected: Floats
-    """By kind: how many changes the rates have led it to expect, the older ones discounted."""
+    rates: Rates
+    locality: Locality
     changes: Changes
     noise: Noise
     time: float
@@ -53,8 +48,7 @@ class Filter(Struct):
 
     def __init__(self) -> None:
         self.beliefs, self.changes, self.noise = Gaussians(SPARE + 1), Changes(), Noise()
-        self.rates = self.changes.table[:, 0].copy()
-        self.weights, self.expected = np.zeros(OVERALL), np.zeros(OVERALL)
+        self.rates, self.locality, self.weights = Rates(), Locality(), np.zeros(OVERALL)
         self.scores, self.squares = np.zeros(OVERALL), np.zeros(OVERALL)
         self.along, self.slopes = np.zeros(SIZE), np.zeros(SIZE)
 
@@ -74,14 +68,15 @@ class Filter(Struct):
         return dot(self.along, beliefs.means[OVERALL]), beliefs.variance(OVERALL, self.along)
 
     @compiled
-    def absorb(self, pool: Pool, peak: float) -> None:
+    def absorb(self, pool: Pool, peak: float, rival: float) -> None:
         elapsed = max(pool.time() - self.time, 0.0)
         steps = max(elapsed, pool.count)
         self.time += elapsed
         self.branch(steps, peak, pool.shock(self.noise.variance))
+        self.unsettle(pool, peak, rival, steps)
         self.drift(elapsed)
         self.observe(pool)
-        self.reweigh()
+        self.reweigh(steps)
         self.merge()
         squares = min(dot(self.weights, self.squares), pool.size * self.noise.limit**2)
         least = 1e-8 * (self.changes.cubic + self.changes.waves) + TINY
@@ -91,22 +86,31 @@ class Filter(Struct):
     @compiled
     def branch(self, steps: float, peak: float, shock: float) -> None:
         """Allow for a change of each kind during these steps."""
-        beliefs, weights, total = self.beliefs, self.weights, 0.0
-        for rate in self.rates:
-            total += rate
-        calm, fading = max(math.exp(-total * steps), TINY), math.exp(-steps / RATE_MEMORY)
+        beliefs, weights, total = self.beliefs, self.weights, self.rates.total()
+        calm = max(math.exp(-total * steps), TINY)
         weights[0] *= calm
         for k in range(1, OVERALL):
             pace = weights[k] ** 2 / SETTLING + 1 / LINGERING
             settled = weights[k] * calm * -math.expm1(-steps * pace)
             weights[0] += settled
             beliefs.blend(0, k, settled / weights[0])
-            fresh = (1 - calm) * self.rates[k] / total
+            fresh = (1 - calm) * self.rates.per_step[k] / total
             weights[k] = weights[k] * calm - settled + fresh
-            self.expected[k] = self.expected[k] * fading + fresh
             beliefs.blend(SPARE, OVERALL, 1.0)
             self.changes.apply(k, beliefs, SPARE, peak, self.noise.variance, shock)
             beliefs.blend(k, SPARE, min(fresh / weights[k], 1.0))
+
+    @compiled
+    def unsettle(self, pool: Pool, peak: float, rival: float, steps: float) -> None:
+        """Allow for the rival's height to have moved on its own."""
+        locality, i = self.locality, pool.find(rival)
+        variance = locality.doubt(self.beliefs.means[OVERALL], peak, rival, steps)
+        if rival != peak:
+            for k in range(OVERALL):
+                self.beliefs.widen(k, locality.lift, variance)
+            if i < pool.size:
+                noise = self.noise.variance / pool.counts[i]
+                locality.review(pool.errors[i], pool.doubts[i], noise)
 
     @compiled
     def drift(self, steps: float) -> None:
@@ -139,30 +143,18 @@ class Filter(Struct):
                 self.squares[k] += square
 
     @compiled
-    def reweigh(self) -> None:
-        """Bayes' rule. The weight that a kind gains is a count of changes beyond those expected,
-        so its rate moves as the mean of a gamma posterior would."""
+    def reweigh(self, steps: float) -> None:
+        """Apply Bayes' rule, and learn the rates from what each weight gains."""
         weights, scores, top, total = self.weights, self.scores, -math.inf, 0.0
         for score in scores:
             top = max(top, score)
         for k in range(OVERALL):
             scores[k] = weights[k] * math.exp(scores[k] - top)
             total += scores[k]
-        everything = 0.0
         for k in range(OVERALL):
-            scores[k] = scores[k] / total + TINY - weights[k]
-            weights[k] = max(weights[k] + scores[k], TINY)
-            everything += self.expected[k] * (k != 3)
-        shared = -(scores[0] + scores[3]) / (SHARED_PRIOR + RATE_EVIDENCE * everything)
-        for k in range(1, OVERALL):
-            gained, expected = scores[k], self.expected[k]
-            if k < 3:  # The two glides are one kind of change, seen in a mirror.
-                gained, expected = scores[1] + scores[2], 2 * expected
-            rate = self.rates[k] * math.exp(
-                gained / (RATE_PRIOR + RATE_EVIDENCE * expected) + shared * (k != 3)
-            )
-            usual = self.changes.table[k, 0]
-            self.rates[k] = min(max(rate, LEAST_RATE * usual), MOST_RATE * usual)
+            weight = scores[k] / total + TINY
+            scores[k], weights[k] = weight - weights[k], weight
+        self.rates.learn(scores, steps)
 
     @compiled
     def merge(self) -> None:

@@ -1,6 +1,6 @@
 """Numbered Gaussian beliefs about the state, and the steps of a Kalman filter on them.
 
-Loops take their lengths from the arrays: with a constant, LLVM unrolls them and uses no vectors.
+Loops use local names for arrays, and take their lengths from them: only then does LLVM vectorise.
 """
 
 import numpy as np
@@ -50,40 +50,43 @@ class Gaussians(Struct):
 
     @compiled
     def widen(self, k: int, direction: Floats, variance: float) -> None:
+        covariance = self.covariances[k]
         for i in range(len(direction)):
             factor = variance * direction[i]
             for j in range(len(direction)):
-                self.covariances[k, i, j] += factor * direction[j]
+                covariance[i, j] += factor * direction[j]
 
     @compiled
     def scale(self, k: int, first: int, last: int, factor: float) -> None:
         """Multiply the entries of the state from `first` to `last`."""
+        mean, covariance = self.means[k], self.covariances[k]
         for i in range(first, last + 1):
-            self.means[k, i] *= factor
-            for j in range(len(self.gain)):
-                self.covariances[k, i, j] *= factor
-                self.covariances[k, j, i] *= factor
+            mean[i] *= factor
+            for j in range(len(mean)):
+                covariance[i, j] *= factor
+                covariance[j, i] *= factor
 
     @compiled
     def variance(self, k: int, along: Floats) -> float:
         """The variance of `along` · state. Its covariances with the state are left in `gain`."""
-        gain = self.gain
+        gain, covariance = self.gain, self.covariances[k]
         for j in range(len(gain)):
             gain[j] = 0.0
         for i in range(len(gain)):
             factor = along[i]
             for j in range(len(gain)):
-                gain[j] += factor * self.covariances[k, i, j]
+                gain[j] += factor * covariance[i, j]
         return max(dot(along, gain), 0.0)
 
     @compiled
     def observe(self, k: int, along: Floats, value: float, noise: float) -> tuple[float, float]:
         """Condition on `along` · state + noise. Returns the error² / variance, and the variance."""
         variance = self.variance(k, along) + noise
-        error = value - dot(along, self.means[k])
+        mean, gain = self.means[k], self.gain
+        error = value - dot(along, mean)
         for i in range(len(along)):
-            self.means[k, i] += self.gain[i] * (error / variance)
-        self.widen(k, self.gain, -1 / variance)
+            mean[i] += gain[i] * (error / variance)
+        self.widen(k, gain, -1 / variance)
         return error * error / variance, variance
 
     @compiled

@@ -4,10 +4,13 @@ from agents.compiled import Struct, compiled
 
 MEMORY = 500.0
 TAIL_MEMORY = 2000.0
-LEAST_LIMIT = 4.2
-LIMIT_GROWTH = 1.15
+"""In rewards."""
+LEAST_LIMIT = 3.6
+LIMIT_GROWTH = 1.1
 NORMAL_DEGREES = 32.0
+"""Even normal noise is scored with slightly heavy tails, as the model may be wrong."""
 MOST = 1e4
+"""No error counts as more standard deviations than this."""
 
 
 class Noise(Struct):
@@ -35,7 +38,7 @@ class Noise(Struct):
             self.limit = min(self.limit * LIMIT_GROWTH, MOST)
         else:
             self.limit = max(self.limit * (1 - 1 / TAIL_MEMORY), LEAST_LIMIT)
-        self.outlier = min(size, MOST) if size > allowed or size > self.limit else 0.0
+        self.outlier = min(size, MOST) if size > self.limit else 0.0
         self.kurtosis += (min(size, self.limit) ** 4 - self.kurtosis) / TAIL_MEMORY
         return min(max(error, -allowed), allowed)
 

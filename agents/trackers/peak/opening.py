@@ -8,17 +8,21 @@ from agents.compiled import Floats, Struct, compiled
 from agents.trackers.peak.basis import FIRST_WAVE, LEVEL, SIZE, SPECTRUM, terms
 from agents.trackers.peak.filter import OVERALL, SPARE, Filter
 
-FIRST = 7
+FIRST = 6
 LAST = 64
 """The opening is fitted after FIRST rewards, and again now and then until there are LAST."""
 SIZES = (1.0, 4.0, 16.0, 64.0, 256.0)
 """Of the cubic, in standard deviations of the noise."""
-SMOOTH = 0.018
-ROUGH = 0.13
+SMOOTH = 0.013
+ROUGH = 0.15
 """The size of the waves, as a share of that."""
-BEND = 0.6
+BEND = 0.67
 """The curve is expected to fall away by this many standard deviations of the noise."""
 WILD = 2.5
+SETTLED = 15
+"""A lone reward this many units out is cut back, and left out once there are SETTLED rewards."""
+FARTHEST = 1e30
+"""No reward counts as more units than this, so that no variance overflows."""
 
 
 class Opening(Struct):
@@ -59,6 +63,10 @@ class Opening(Struct):
         return high > low
 
     @compiled
+    def in_units(self, reward: float) -> float:
+        return min(max((reward - self.origin) / self.unit, -FARTHEST), FARTHEST)
+
+    @compiled
     def fit(self, into: Filter, step: int) -> None:
         noise, changes, total = into.noise, into.changes, -math.inf
         for size in SIZES:
@@ -80,7 +88,7 @@ class Opening(Struct):
 
         The prior is in units of the noise, so the noise's own variance integrates out.
         """
-        beliefs, count = into.beliefs, min(self.count, LAST)
+        beliefs, count = into.beliefs, 0
         mean, covariance = beliefs.means[SPARE], beliefs.covariances[SPARE]
         beliefs.scale(SPARE, 0, SIZE - 1, 0.0)
         for i in range(SIZE):
@@ -88,11 +96,13 @@ class Opening(Struct):
         mean[2], covariance[LEVEL, LEVEL] = -BEND, 100 * cubic
         beliefs.marks[SPARE, 0] = beliefs.marks[SPARE, 1] = 0.0
         squares, logs = 0.0, -math.log(cubic)  # As if the level's prior were the same in all.
-        for i in range(count):
-            terms(self.places[i], into.along)
-            value = min(max((self.rewards[i] - self.origin) / self.unit, -WILD), WILD)
-            square, variance = beliefs.observe(SPARE, into.along, value, 1.0)
-            squares, logs = squares + square, logs + math.log(variance)
+        for i in range(min(self.count, LAST)):
+            value = self.in_units(self.rewards[i])
+            if abs(value) < WILD or self.count < SETTLED:
+                terms(self.places[i], into.along)
+                value = min(max(value, -WILD), WILD)
+                square, variance = beliefs.observe(SPARE, into.along, value, 1.0)
+                count, squares, logs = count + 1, squares + square, logs + math.log(variance)
         noise = squares / (count - 2)
         for i in range(SIZE):
             for j in range(SIZE):

@@ -4,10 +4,11 @@ import numpy as np
 
 from agents.compiled import Floats, Struct, compiled
 
-PRICES = 4
+PRICES = 5
 REWARDS = 16.0
-INFORMATION = 0.3
+INFORMATION = 1.0
 SURPRISE = 3.0
+"""A pool is ready at any of these; the last is an error in standard deviations."""
 
 
 class Pool(Struct):
@@ -61,9 +62,10 @@ class Pool(Struct):
         self.scatter += gap * (error - self.errors[i])
         self.information += self.doubts[i] / noise
         return (
-            self.count >= REWARDS
+            self.size == PRICES
+            or self.count >= REWARDS
             or (self.count > 1 and self.information > INFORMATION)
-            or self.counts[i] * self.errors[i] ** 2 > SURPRISE**2 * (noise + self.doubts[i])
+            or self.excess(i, noise) > 0
         )
 
     @compiled
@@ -74,10 +76,13 @@ class Pool(Struct):
         return total / self.count
 
     @compiled
+    def excess(self, i: int, noise: float) -> float:
+        """How far an entry's squared error exceeds what chance could explain."""
+        return self.errors[i] ** 2 - SURPRISE**2 * (self.doubts[i] + noise / self.counts[i])
+
+    @compiled
     def shock(self, noise: float) -> float:
-        """How far the largest squared error exceeds what chance could explain."""
         shock = 0.0
         for i in range(self.size):
-            expected = self.doubts[i] + noise / self.counts[i]
-            shock = max(shock, self.errors[i] ** 2 - SURPRISE**2 * expected)
+            shock = max(shock, self.excess(i, noise))
         return shock

@@ -9,12 +9,13 @@ from agents.compiled import compiled
 from agents.prices.base import PriceAgent
 from agents.trackers.peak.filter import Filter
 from agents.trackers.peak.opening import Opening
-from agents.trackers.peak.pool import PRICES, Pool
+from agents.trackers.peak.pool import Pool
 from agents.trackers.peak.probes import Probes
+from agents.trackers.peak.summit import Summit
 
 GOLDEN = (math.sqrt(5) - 1) / 2
-FARTHEST = 1e30
-"""Rewards are kept within this many units of the first ones, so that no variance overflows."""
+SPREAD = 0.8
+"""The first prices are scattered over this share of the range, by steps of the golden ratio."""
 
 
 class PeakTracker(PriceAgent, name="peak-tracker"):
@@ -31,14 +32,15 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
     opening: Opening
     pool: Pool
     model: Filter
+    summit: Summit
     probes: Probes
     phase: float
     side: int
 
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
         super().__init__(action_space, seed)
-        self.opening, self.pool, self.model, self.probes = Opening(), Pool(), Filter(), Probes()
-        self.probes.uncertainty = 1 / math.sqrt(3)
+        self.opening, self.pool, self.model = Opening(), Pool(), Filter()
+        self.summit, self.probes = Summit(), Probes()
 
     @compiled
     def advance(self) -> None:
@@ -49,37 +51,39 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
 
     @compiled
     def choose(self) -> float:
-        x = self.probes.pick(self.side, self.rng) if self.opening.unit else 2 * self.phase - 1
+        x = (
+            self.probes.pick(self.side, self.rng)
+            if self.opening.unit
+            else SPREAD * (2 * self.phase - 1)
+        )
         return self.price_at(x)
 
     @compiled
     def learn(self, price: float, reward: float, step: int) -> None:
-        opening, pool, model = self.opening, self.pool, self.model
+        opening, pool, model, summit = self.opening, self.pool, self.model, self.summit
         x = 2 * (price - self.low) / (self.high - self.low) - 1
-        if opening.due and opening.add(x, reward):
+        refit = opening.due > 0 and opening.add(x, reward)
+        if refit:
             opening.fit(model, step)
-            self.replan()
-        elif opening.unit:
-            if pool.find(x) == PRICES:
-                self.absorb()
-            i = pool.find(x)
-            if i == pool.size:
-                pool.open(x, *model.forecast(x))
-            value = min(max((reward - opening.origin) / opening.unit, -FARTHEST), FARTHEST)
-            sd = math.sqrt(model.noise.variance + pool.doubts[i])
-            error = sd * model.noise.tame((value - pool.forecasts[i]) / sd)
-            if pool.add(i, error, step, model.noise.variance) or model.noise.outlier:
-                self.absorb()
+        elif opening.unit and self.gather(x, opening.in_units(reward), step):
+            model.absorb(pool, summit.peak, summit.rival)
+        else:
+            return
+        pool.clear()
+        summit.survey(model, self.clock)
+        self.probes.plan(model, summit)
+        if refit:
+            model.locality.height = model.forecast(summit.peak)[0]
 
     @compiled
-    def absorb(self) -> None:
-        self.model.absorb(self.pool, self.probes.peak)
-        self.replan()
-
-    @compiled
-    def replan(self) -> None:
-        self.pool.clear()
-        self.probes.plan(self.model, self.clock)
+    def gather(self, x: float, value: float, step: int) -> bool:
+        """Put a reward in the pool, and tell whether the filter should now take the pool in."""
+        pool, noise, i = self.pool, self.model.noise, self.pool.find(x)
+        if i == pool.size:
+            pool.open(x, *self.model.forecast(x))
+        sd = math.sqrt(noise.variance + pool.doubts[i])
+        error = sd * noise.tame((value - pool.forecasts[i]) / sd)
+        return pool.add(i, error, step, noise.variance) or noise.outlier > 0
 
     @compiled
     def price_at(self, x: float) -> float:
@@ -87,7 +91,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
 
     def belief(self) -> dict[str, Any]:
         return {
-            "best_action": self.price_at(self.probes.peak),
-            "uncertainty": self.probes.uncertainty * (self.high - self.low) / 2,
+            "best_action": self.price_at(self.summit.peak),
+            "uncertainty": self.summit.uncertainty() * (self.high - self.low) / 2,
             "change_probability": self.model.change_probability(),
         }

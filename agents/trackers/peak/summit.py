@@ -1,0 +1,130 @@
+"""Where the believed curve peaks, and how every other price compares with that."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from agents.compiled import Floats, Struct, compiled
+from agents.trackers.peak.basis import (
+    CURVE,
+    LEVEL,
+    SIZE,
+    VELOCITY,
+    differentiate,
+    dot,
+    slide,
+    slope_terms,
+    terms,
+)
+from agents.trackers.peak.filter import OVERALL, PERSISTENCE, Filter
+
+POINTS = 33
+CELL = 2 / (POINTS - 1)
+INSIDE = 3
+"""The rival of a peak at a bound lies this many cells inside."""
+QUANTILES = np.array([NormalDist().inv_cdf((i + 0.5) / 50) for i in range(50)])
+
+
+class Summit(Struct):
+    peak: float
+    slope: float
+    slope_doubt: float
+    bend: float
+    """At the peak: the slope (not 0 at a bound), its standard deviation, and minus f''."""
+    gaps: Floats
+    doubts: Floats
+    """By point of the grid: the mean and the standard deviation of f(point) - f(peak)."""
+    rival: float
+    rival_score: float
+    """The other hilltop that is likeliest to be higher (or else the peak), and its gap / doubt."""
+    grid: Floats
+    contrasts: Floats
+    """By term and point: the term, and its difference from that at the peak."""
+    sums: Floats
+    vectors: Floats
+
+    def __init__(self) -> None:
+        self.slope_doubt, self.bend, self.vectors = 1.0, 1.0, np.zeros((5, SIZE))
+        self.grid, self.contrasts = np.zeros((SIZE, POINTS)), np.zeros((SIZE, POINTS))
+        self.gaps, self.doubts, self.sums = (np.zeros(POINTS) for _ in range(3))
+        for point, x in enumerate(np.linspace(-1, 1, POINTS)):
+            terms.py_func(x, self.grid[:, point])  # type: ignore[attr-defined]
+
+    @compiled
+    def survey(self, model: Filter, clock: int) -> None:
+        """Look at the curve as it should be by `clock`, which late rewards lag behind."""
+        vectors = self.vectors
+        state, slopes, bends, at, tilt = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
+        lead = min(max(clock - model.time, 0.0), PERSISTENCE)
+        for i in range(SIZE):
+            state[i] = model.beliefs.means[OVERALL, i]
+        slide(state, min(max(state[VELOCITY] * lead, -1.0), 1.0))
+        differentiate(state, slopes)
+        differentiate(slopes, bends)
+        top = self.highest(state)
+        x = top * CELL - 1
+        left, right = max(x - CELL, -1.0), min(x + CELL, 1.0)
+        for _ in range(3):  # Newton's method.
+            terms(x, at)
+            self.peak, self.slope, self.bend = x, dot(at, slopes), max(-dot(at, bends), 1e-100)
+            x = min(max(x + self.slope / self.bend, left), right)
+        slope_terms(at, tilt)
+        tilt[VELOCITY] = lead * self.bend
+        self.slope_doubt = math.sqrt(model.beliefs.variance(OVERALL, tilt))
+        self.compare(model.beliefs.covariances[OVERALL], at, dot(at, state))
+        self.find_rival(top)
+
+    @compiled
+    def highest(self, state: Floats) -> int:
+        """Put the curve's values in `gaps`, and return the highest point."""
+        gaps, grid = self.gaps, self.grid
+        for point in range(len(gaps)):
+            gaps[point] = state[LEVEL]
+        for i in range(1, CURVE):
+            weight = state[i]
+            for point in range(len(gaps)):
+                gaps[point] += weight * grid[i, point]
+        top = 0
+        for point in range(len(gaps)):
+            top = point if gaps[point] > gaps[top] else top
+        return top
+
+    @compiled
+    def compare(self, covariance: Floats, at: Floats, height: float) -> None:
+        """Make `gaps` and `doubts` relative to the peak, which has these terms and this height."""
+        grid, contrasts, doubts, sums = self.grid, self.contrasts, self.doubts, self.sums
+        for point in range(len(doubts)):
+            self.gaps[point] -= height
+            doubts[point] = 0.0
+        for i in range(1, CURVE):
+            for point in range(len(doubts)):
+                contrasts[i, point] = grid[i, point] - at[i]
+                sums[point] = covariance[i, i] * contrasts[i, point]
+            for j in range(1, i):
+                twice = 2 * covariance[i, j]
+                for point in range(len(doubts)):
+                    sums[point] += twice * contrasts[j, point]
+            for point in range(len(doubts)):
+                doubts[point] += sums[point] * contrasts[i, point]
+        for point in range(len(doubts)):
+            doubts[point] = math.sqrt(max(doubts[point], 1e-200))
+
+    @compiled
+    def find_rival(self, top: int) -> None:
+        gaps, last = self.gaps, POINTS - 1
+        inside = INSIDE if top == 0 else last - INSIDE if top == last else -1
+        self.rival, self.rival_score = self.peak, -1e100
+        for point in range(POINTS):
+            around = max(gaps[max(point - 1, 0)], gaps[min(point + 1, last)])
+            if point == inside or (point != top and gaps[point] >= around):
+                score = gaps[point] / self.doubts[point]
+                if score > self.rival_score:
+                    self.rival, self.rival_score = point * CELL - 1, score
+
+    def uncertainty(self) -> float:
+        """The root mean square error of `peak`: the top may be to one side, or at the rival."""
+        tops = self.peak + (self.slope + QUANTILES * self.slope_doubt) / self.bend
+        nearby = np.mean((tops.clip(-1, 1) - self.peak) ** 2)
+        chance = NormalDist().cdf(self.rival_score)
+        return math.sqrt((1 - chance) * nearby + chance * (self.rival - self.peak) ** 2)

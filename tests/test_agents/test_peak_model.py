@@ -130,4 +130,4 @@ def test_an_outlier_is_cut_unless_it_repeats():
     noise = Noise()
     tamed = [noise.tame(error) for error in (1.0, 1e9, -1.0, 50.0, 49.0)]
     assert tamed[::2] == [1, -1, 49]
-    assert all(4 < error < 6 for error in tamed[1::2])
+    assert all(3 < error < 5 for error in tamed[1::2])

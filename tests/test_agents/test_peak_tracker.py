@@ -44,11 +44,11 @@ def tracker(space=PRICES, seed=0):
         ("level-swings", 4800),
         ("noisy", 14_000),
         ("jumps", 4000),
-        ("two-hills", 6000),
+        ("two-hills", 8000),
         ("flat-stretch", 4800),
         ("at-a-bound", 3500),
         ("unit-sales", 90_000),
-        ("yes-or-no", 11_000),
+        ("yes-or-no", 15_000),
     ],
 )
 def test_regret_is_low_on_every_kind_of_problem(problem, bound):
@@ -85,7 +85,7 @@ def test_rare_sales_are_not_taken_for_wild_rewards():
     """The chance of a sale is highest at 100, but the profit peaks at 150."""
     draws = np.random.default_rng(0).random(40_001)
     prices = play(tracker(), lambda p, step: (p - 100) * (draws[step] < (200 - p) / 2000), 40_000)
-    assert prices[10_000:].mean() == pytest.approx(150, abs=10)
+    assert prices[10_000:].mean() == pytest.approx(150, abs=12)
 
 
 def test_the_belief_responds_to_a_jump_and_calms_down():

@@ -42,9 +42,9 @@ class Change(NamedTuple):
 
 KINDS = {
     "none": Change(0),
-    "glide left": Change(1.6e-4, velocity=-0.00055),
-    "glide right": Change(1.6e-4, velocity=0.00055),
-    "halt": Change(7.0e-4, velocity=0),
+    "glide left": Change(1.6e-4, velocity=-5.5e-4),
+    "glide right": Change(1.6e-4, velocity=5.5e-4),
+    "halt": Change(7e-4, velocity=0),
     "nudge": Change(1.9e-4, shift=0.16),
     "jump": Change(7.7e-5, shift=0.52, renewal=0.0085),
     "level step": Change(1.3e-4, step=1.1),

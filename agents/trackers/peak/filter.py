@@ -25,7 +25,7 @@ TINY = 1e-30
 PERSISTENCE = 4000.0
 """Velocity and trend fade over this many steps."""
 SETTLING = 50.0
-LINGERING = 20000.0
+LINGERING = 20_000.0
 """How many steps a change keeps a belief of its own: when certain, and when doubtful."""
 RECENT = 200.0
 """How many steps a change counts as recent, on average."""

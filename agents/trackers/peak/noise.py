@@ -6,7 +6,7 @@ MEMORY = 500.0
 TAIL_MEMORY = 2000.0
 """In rewards."""
 LEAST_LIMIT = 3.6
-LIMIT_GROWTH = 1.1
+LIMIT_GROWTH = 1.15
 NORMAL_DEGREES = 32.0
 """Even normal noise is scored with slightly heavy tails, as the model may be wrong."""
 MOST = 1e4

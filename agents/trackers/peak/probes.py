@@ -13,7 +13,7 @@ PAYBACK = 200.0
 """The number of steps in which what a probe tells should repay its cost."""
 USUAL = 0.65
 MOST_USUAL = 1.1
-BOLD = 1.2
+BOLD = 1.5
 """Optimism, in standard deviations: when probes just repay, at most, and for a few decisions."""
 BOLD_SHARE = 0.06
 RIVAL_SHARE = 0.09

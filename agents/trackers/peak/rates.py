@@ -14,7 +14,7 @@ SHARED_PRIOR = 2.0
 """How many changes the first guesses are worth: that of one rate, and that of their sum."""
 RATE_EVIDENCE = 0.35
 """The share of changes that are clear enough to count."""
-RATE_MEMORY = 20000.0
+RATE_MEMORY = 20_000.0
 LEAST_RATE = 0.02
 MOST_RATE = 300.0
 """The bounds of a rate, as multiples of its first guess."""

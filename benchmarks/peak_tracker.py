@@ -31,6 +31,11 @@ DEFAULTS = ["discounted-ls", "spsa", "tv-gp-ucb", "lif-td2-sp2"]
 ROUNDS = ((1, 3, 8), (2, 20, 1))
 """The seed, the runs and the number of survivors in each round of tuning. Seed 0 is reported."""
 RUNS = 200
+WEAK_SPOTS = {
+    "quick level swings": "DriftingPrice-v0(drift=['ramps', {'kind': 'level', 'period': 100}])",
+    "a cliff beside the peak": "DriftingPrice-v0(curve={'kind': 'logit', 'steepness': 40})",
+    "always at a bound": "StaticPrice-v0(peak=230)",
+}
 
 
 def regrets(env: str, names: list[str], runs: int, seed: int, delay: int = 0) -> pd.Series:
@@ -49,8 +54,8 @@ def show(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def main() -> None:
-    problems, ratios = suite("price").groups[0]["envs"], []
+def compare(problems: dict[str, str]) -> None:
+    ratios = []
     show("Problem", f"`{TRACKER}`", "Best rival", "Ratio", "That rival")
     show(*["---"] * 5)
     for label, env in problems.items():
@@ -59,6 +64,12 @@ def main() -> None:
         ratios.append(ours / theirs)
         show(label, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ratios[-1]:.2f}", f"`{rival}`")
     show("Geometric mean", "", "", f"{math.prod(ratios) ** (1 / len(ratios)):.2f}", "")
+
+
+def main() -> None:
+    problems = suite("price").groups[0]["envs"]
+    compare(problems)
+    compare(WEAK_SPOTS)
     for delay in (20, 200):
         late = regrets(problems["thesis"], [TRACKER], RUNS, seed=0, delay=delay)[TRACKER]
         print(f"thesis, with rewards {delay} steps late: {late:,.0f}")

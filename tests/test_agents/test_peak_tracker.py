@@ -55,6 +55,10 @@ def test_regret_is_low_on_every_kind_of_problem(problem, bound):
     assert regret(PROBLEMS[problem], runs=16) < bound
 
 
+def test_quick_swings_of_the_level_are_not_taken_for_new_shapes():
+    assert regret("DriftingPrice-v0(drift=['ramps', {'kind': 'level', 'period': 100}])") < 10_000
+
+
 def test_rewards_twenty_steps_late_cost_little():
     assert regret("DriftingPrice-v0", delay=20) < 1.5 * regret("DriftingPrice-v0")
 

@@ -54,6 +54,9 @@ KINDS = {
 }
 SPEED_SPREAD = 0.85
 """The standard deviation of a new velocity, as a share of its mean."""
+UNREST_STEP = 100.0
+UNREST_TREND = 0.5
+"""The variances of a step and of a new trend grow by these multiples of the level's unrest."""
 TREND_KEPT = 0.7
 LEAST_WAVES = 0.013
 """New waves have at least this share of the cubic's variance, however smooth the old curve was."""
@@ -88,12 +91,20 @@ class Changes(Struct):
 
     @compiled
     def apply(
-        self, kind: int, beliefs: Gaussians, k: int, peak: float, noise: float, shock: float
+        self,
+        kind: int,
+        beliefs: Gaussians,
+        k: int,
+        peak: float,
+        noise: float,
+        shock: float,
+        unrest: float,
     ) -> None:
         """Make belief k what it would be just after a change of this kind.
 
         Moves of the level are measured in the geometric mean of the noise and a tenth of the
         curve's size. A step may also be as large as `shock`, a variance: steps have heavy tails.
+        Both grow with `unrest`, or else quick swings of the level would be taken for new shapes.
         """
         _, velocity, shift, step, trend, stretch, renewal = self.table[kind]
         covariance = beliefs.covariances[k]
@@ -104,10 +115,10 @@ class Changes(Struct):
             covariance[VELOCITY, VELOCITY] = (SPEED_SPREAD * velocity) ** 2
             beliefs.marks[k, GLIDING] = velocity != 0
         if step:
-            covariance[LEVEL, LEVEL] += step * step * unit_variance + shock
+            covariance[LEVEL, LEVEL] += step * step * unit_variance + shock + UNREST_STEP * unrest
         if trend:
             beliefs.scale(k, TREND, TREND, TREND_KEPT)
-            covariance[TREND, TREND] += trend * trend * unit_variance
+            covariance[TREND, TREND] += trend * trend * unit_variance + UNREST_TREND * unrest
         if shift:
             self.shift(beliefs, k, shift)
         if renewal:

@@ -97,7 +97,9 @@ class Filter(Struct):
             fresh = (1 - calm) * self.rates.per_step[k] / total
             weights[k] = weights[k] * calm - settled + fresh
             beliefs.blend(SPARE, OVERALL, 1.0)
-            self.changes.apply(k, beliefs, SPARE, peak, self.noise.variance, shock)
+            self.changes.apply(
+                k, beliefs, SPARE, peak, self.noise.variance, shock, self.locality.unrest
+            )
             beliefs.blend(k, SPARE, min(fresh / weights[k], 1.0))
 
     @compiled

@@ -17,6 +17,10 @@ class Locality(Struct):
 
     height: float
     """The recent average of the curve's height at its peak."""
+    unrest: float
+    """The recent mean square of the height's speed."""
+    latest: float
+    """The height at the last update."""
     strength: float
     """It grows when the rival proves to have moved on its own, and shrinks when it has not."""
     lift: Floats
@@ -33,7 +37,9 @@ class Locality(Struct):
         terms(peak, at_peak)
         terms(rival, lift)
         moved, share = dot(at_peak, state) - self.height, -math.expm1(-steps / HEIGHT_MEMORY)
-        self.height += share * moved
+        height = self.height + moved
+        self.unrest += share * (((height - self.latest) / steps) ** 2 - self.unrest)
+        self.height, self.latest = self.height + share * moved, height
         for i in range(CURVE):
             gap = lift[i] - at_peak[i]
             lift[i] = gap * SPECTRUM[i]

@@ -73,7 +73,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
         summit.survey(model, self.clock)
         self.probes.plan(model, summit)
         if refit:
-            model.locality.height = model.forecast(summit.peak)[0]
+            model.locality.height = model.locality.latest = model.forecast(summit.peak)[0]
 
     @compiled
     def gather(self, x: float, value: float, step: int) -> bool:

@@ -72,12 +72,13 @@ class BanditEnv(gym.Env[Any, Any]):
             if not 0 <= action <= self.highest:
                 raise ValueError(f"there is no arm {action}; the arms are 0 to {self.highest}")
             return action
+        price = action.item() if type(action) is np.ndarray and action.shape == (1,) else action
+        if type(price) is float and self.lowest <= price <= self.highest:
+            return price
         array = np.asarray(action)
         if array.shape not in ((1,), ()) or array.dtype.kind not in "fiu":
             raise ValueError(f"a price must be a number or an array of shape (1,), not {action!r}")
         price = float(array.item())
-        if self.lowest <= price <= self.highest:
-            return price
         if not math.isfinite(price):
             raise ValueError(f"a price must be finite, not {price}")
         return min(max(price, self.lowest), self.highest)

@@ -54,6 +54,7 @@ class Struct:
     _ints: Any
     _floats: Any
     _address: int
+    _type: lowering.StructType | None = None
 
     def __init_subclass__(cls) -> None:
         cls.fields, cls._words = {}, 0
@@ -72,7 +73,7 @@ class Struct:
         self = super().__new__(cls)
         memory = memoryview(bytearray(8 * max(cls._words, 1)))
         self._ints, self._floats = memory.cast("q"), memory.cast("d")
-        self._address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        self._address = address_of(memory)
         return self
 
     @property
@@ -80,10 +81,16 @@ class Struct:
         """What a function from `specialize` takes in place of this object."""
         return self._address
 
-    @functools.cached_property
+    @property
     def numba_type(self) -> lowering.StructType:
-        cls: type = type(self)
-        return struct_type(cls, tuple([p.kind_of(getattr(self, p.name)) for p in self._parts]))
+        if self._type is None:
+            cls: type = type(self)
+            try:
+                kinds = [part.kind_of(self.__dict__[part.name]) for part in self._parts]
+            except KeyError as error:
+                raise AttributeError(f"{cls.__name__}.{error.args[0]} was never set") from None
+            self._type = struct_type(cls, tuple(kinds))
+        return self._type
 
     def bind(self, name: str, *kinds: type) -> Callable[..., Any]:
         """A compiled method as a bare call into machine code, for arguments of these types."""
@@ -98,7 +105,7 @@ class Struct:
         state = {
             name: value
             for name, value in vars(self).items()
-            if name not in ("_ints", "_floats", "_address")
+            if name not in ("_ints", "_floats", "_address", "_type")
             and not isinstance(getattr(type(self), name, None), functools.cached_property)
         }
         return state | {name: getattr(self, name) for name in self.fields}
@@ -109,12 +116,14 @@ class Struct:
 
 
 class Field:
-    """A number, kept in one word of the buffer."""
-
     words = 1
 
     def __init__(self, name: str, hint: Any, offset: int) -> None:
         self.name, self.hint, self.offset = name, hint, offset
+
+
+class Number(Field):
+    """A number, kept in one word of the buffer."""
 
     def __get__(self, struct: Struct | None, owner: type) -> Any:
         if struct is None:
@@ -126,24 +135,18 @@ class Field:
 
 
 class Part(Field):
-    """Another struct, kept as its address."""
-
-    def __get__(self, struct: Struct | None, owner: type) -> Any:
-        if struct is None:
-            return self
-        try:
-            return vars(struct)[self.name]
-        except KeyError:
-            raise AttributeError(f"{owner.__name__}.{self.name} was never set") from None
+    """Another struct, kept as its address. Python reads it as an ordinary attribute."""
 
     def __set__(self, struct: Struct, value: Any) -> None:
         # Code that is already compiled for this struct would misread a value of another type.
-        old = vars(struct).get(self.name)
-        if old is not None and self.kind_of(old) != self.kind_of(value):
+        attributes = struct.__dict__
+        if self.name in attributes and self.kind_of(attributes[self.name]) != self.kind_of(value):
             raise TypeError(f"{type(struct).__name__}.{self.name} cannot change its type")
-        for word, content in enumerate(self.layout(value), self.offset):
-            struct._ints[word] = content
-        vars(struct)[self.name] = value
+        self.point_at(value, struct._ints)
+        attributes[self.name] = value
+
+    def point_at(self, value: Any, words: Any) -> None:
+        words[self.offset] = value._address
 
     def kind_of(self, value: Any) -> Any:
         """A key for the value's Numba type that is much quicker to make and to hash."""
@@ -152,14 +155,18 @@ class Part(Field):
     def type_of(self, kind: Any) -> Any:
         return lowering.TYPES[kind]
 
-    def layout(self, value: Any) -> tuple[int, ...]:
-        return (value.address,)
-
 
 class Array(Part):
     """An array of up to three dimensions, kept as its address and shape."""
 
     words = 4
+
+    def point_at(self, value: Any, words: Any) -> None:
+        if not (isinstance(value, np.ndarray) and value.flags.carray and value.ndim < self.words):
+            raise TypeError(f"{self.name} must be a writable C-ordered array of 1 to 3 dimensions")
+        words[self.offset] = address_of(value) if value.size else 0
+        for word, length in enumerate(value.shape, self.offset + 1):
+            words[word] = length
 
     def kind_of(self, value: Any) -> Any:
         return value.dtype, value.ndim
@@ -167,15 +174,14 @@ class Array(Part):
     def type_of(self, kind: Any) -> Any:
         return numba.types.Array(numba.from_dtype(kind[0]), kind[1], "C")
 
-    def layout(self, value: Any) -> tuple[int, ...]:
-        if not (isinstance(value, np.ndarray) and value.flags.carray and value.ndim < self.words):
-            raise TypeError(f"{self.name} must be a writable C-ordered array of 1 to 3 dimensions")
-        return (value.ctypes.data, *value.shape)
+
+def address_of(buffer: Any) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
 
 
 def make_field(name: str, hint: Any, offset: int) -> Field | None:
     if hint in SCALARS:
-        return Field(name, hint, offset)
+        return Number(name, hint, offset)
     if (get_origin(hint) or hint) in (np.ndarray, NDArray):
         return Array(name, hint, offset)
     if inspect.isclass(hint) and issubclass(hint, Struct):

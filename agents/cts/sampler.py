@@ -7,7 +7,7 @@ from gymnasium import Space
 
 from agents import checks
 from agents.arms.base import ArmAgent
-from agents.compiled import compiled
+from agents.compiled import Floats, compiled
 from agents.cts.filter import RunLengthFilter
 from agents.cts.learned_rate import LearnedRateFilter
 from agents.cts.own_pulls import OwnPullsFilter
@@ -51,6 +51,11 @@ class CTS(ArmAgent):
     def learn(self, arm: int, reward: float, step: int) -> None:
         self.filter.observe(arm, reward, step, self.rng)
 
+    @compiled
+    def forecast(self, masses: Floats, means: Floats) -> None:
+        for group in range(len(masses)):
+            self.filter.forecast(group, self.unseen_steps(group), masses[group], means)
+
     def belief(self) -> dict[str, Any]:
         """The arms' means, and the run length of the arm that looks best.
 
@@ -58,8 +63,7 @@ class CTS(ArmAgent):
         """
         runs, means = self.filter, np.full(self.n_arms, 0.5)
         masses = np.zeros_like(runs.weights)
-        for group, row in enumerate(masses):
-            runs.forecast(group, self.unseen_steps(group), row, means)
+        self.forecast(masses, means)
         best = int(means.argmax())
         group = best if self.per_arm else 0
         unseen, size = self.unseen_steps(group), runs.sizes[group]

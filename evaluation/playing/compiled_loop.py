@@ -73,7 +73,8 @@ def fits(agent: Any, env: Env[Any, Any]) -> bool:
     agent = agent.inner if isinstance(agent, CompiledDelayed) else agent
     return (
         isinstance(agent, Agent)
-        and all(getattr(agent, name).__module__.startswith("agents.") for name in ("act", "update"))
+        and agent.act.__module__.startswith("agents.")
+        and agent.update.__module__.startswith("agents.")
         and isinstance(env, SimulatedEnv)
         and type(env).step is SimulatedEnv.step
         and env.compilable

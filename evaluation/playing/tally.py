@@ -14,11 +14,15 @@ END = np.zeros(1, np.int64)
 """Closes a list of steps: no step is numbered 0."""
 
 
-@functools.lru_cache(maxsize=64)
 def checkpoints(horizon: int) -> Ints:
     """The steps at which the curves are read."""
     multiples = np.arange(1, CURVE_POINTS + 1) * horizon
     return np.unique((multiples + CURVE_POINTS - 1) // CURVE_POINTS)
+
+
+@functools.lru_cache(maxsize=64)
+def marks(horizon: int) -> Ints:
+    return np.concatenate([checkpoints(horizon), END])
 
 
 def trace_steps(horizon: int) -> Ints:
@@ -70,7 +74,7 @@ class Tally(Struct):
     false_alarms: int
 
     def __init__(self, horizon: int, traced: bool = False) -> None:
-        self.marks = np.concatenate([checkpoints(horizon), END])
+        self.marks = marks(horizon)
         self.curves = np.empty((len(self.marks) - 1, 2))
         self.samples = np.concatenate([trace_steps(horizon), END]) if traced else END
         self.trace = np.empty((len(self.samples) - 1, 2))

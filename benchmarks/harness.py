@@ -11,9 +11,10 @@ from evaluation.plan import make_plan
 
 ARMS, PRICE = "SwitchingBernoulli-v0", "DriftingPrice-v0"
 PEAK_MEMORY = """
-import evaluation, resource
+import evaluation
 evaluation.benchmark({env!r}, {agent!r}, runs={runs}, horizon={horizon}, jobs=1)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)
+# Linux only. getrusage would report the peak of the parent, if that is higher.
+print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) >> 10)
 """
 
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed [harness] [growth] [cores] [python] [steps] [envs] [saving] [startup]
 
-With no argument, it runs them all. Each prints a Markdown table for docs/speed.md.
+With no argument, it runs them all. Each prints a Markdown table.
 """
 
 import sys

@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN = .venv/bin
 # Compiled code checks no bounds, so the tests that push it hardest run again with checks on.
+# One bit-for-bit comparison is left to the first pass: the checks change the order in which the
+# compiler adds up arm-tracker's sums. The property tests cover that agent's bounds.
 WITH_BOUNDS = tests/test_live/test_properties.py tests/test_envs/test_vector.py \
-	tests/test_agents/test_cts.py tests/test_evaluation/test_harness.py
+	tests/test_agents/test_cts.py tests/test_evaluation/test_harness.py \
+	-k 'not (both_loops and arm-tracker)'
 
 .PHONY: run test lint speed
 

@@ -1,3 +1,5 @@
+import functools
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -68,3 +70,20 @@ def test_a_users_curve_and_rendering_work_too():
     envs = gym.make_vec("StaticPrice-v0", 2, render_mode="rgb_array")
     envs.reset(seed=0)
     assert len(envs.render()) == 2
+
+
+@pytest.mark.parametrize("name", ["DriftingPrice-v0", "SwitchingBernoulli-v0"])
+def test_sb3s_worker_processes_give_the_same(name):
+    from stable_baselines3.common.vec_env import SubprocVecEnv
+
+    native = gym.make_vec(name, 2)
+    native.reset(seed=5)
+    workers = SubprocVecEnv([functools.partial(gym.make, f"bandit_envs:{name}")] * 2, "spawn")
+    try:
+        workers.seed(5)
+        workers.reset()
+        for _ in range(50):
+            actions = native.action_space.sample()
+            assert workers.step(actions)[1].tolist() == native.step(actions)[1].tolist()
+    finally:
+        workers.close()

@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.algorithm import Algorithm
 from agents.live.ledger import MAX_DELAY, Decision, Ledger
 from agents.live.rows import checked_rows
 from agents.registry import REGISTRY
 from agents.sampling import Random
-from agents.signatures import keywords
+from bandit_core import checks
+from bandit_core.signatures import keywords
 
 NUMBERS = frozenset({float, int, bool, np.float64, np.int64, np.bool_})
 """Rewards of these types need only a check of their range."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from gymnasium import Space
 
-from agents import checks, spec
 from agents.third_party.contract import builder
+from bandit_core import checks, spec
 
 REGISTRY: dict[str, Any] = {}
 ENTRY_POINTS = "driftbandits.agents"

@@ -4,15 +4,15 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import numba
 import numpy as np
 
+from bandit_core.machine_code import cached
 from bandit_envs import checks, parts
 from bandit_envs.arrays import Floats
 from bandit_envs.payoff import COST, State
 
 
-@numba.njit(cache=True)
+@cached
 def normals(rng: np.random.Generator, sd: float, count: int) -> Floats:
     """The same numbers as NumPy's `rng.normal`, in a third of the time."""
     return rng.normal(0.0, sd, count)
@@ -33,7 +33,7 @@ class Gaussian(Noise):
     """The mean plus normal noise of standard deviation `sd`."""
 
     def __init__(self, sd: float = 5) -> None:
-        self.sd = checks.number("sd", sd, low=0)
+        self.sd = checks.number("sd", sd, at_least=0)
 
     def variates(self, rng: np.random.Generator, steps: int) -> Floats:
         return normals(rng, self.sd, steps)
@@ -55,8 +55,8 @@ class HeavyTailed(Gaussian):
     """The mean plus `scale` times Student's t with `degrees` of freedom."""
 
     def __init__(self, scale: float = 5, degrees: float = 3) -> None:
-        self.scale = checks.number("scale", scale, low=0)
-        self.degrees = checks.number("degrees", degrees, low=1.5)
+        self.scale = checks.number("scale", scale, at_least=0)
+        self.degrees = checks.number("degrees", degrees, at_least=1.5)
 
     def variates(self, rng: np.random.Generator, steps: int) -> Floats:
         return self.scale * rng.standard_t(self.degrees, steps)
@@ -116,7 +116,7 @@ class SingleSale(Sales):
     """One customer, who buys or does not. A demand above 1 is rounded up or down at random."""
 
     def __init__(self, units: float = 0.2) -> None:
-        self.units = checks.positive("units", checks.number("units", units, high=1))
+        self.units = checks.positive("units", checks.number("units", units, at_most=1))
 
     @staticmethod
     def reward(mean: float, point: float, state: State, variate: float) -> float:
@@ -139,4 +139,4 @@ def make_noise(named: Any, kinds: Mapping[str, type[Noise]]) -> Noise:
     """A number is the standard deviation of Gaussian noise."""
     if isinstance(named, str | Mapping):
         return parts.build("noise", named, kinds)
-    return Gaussian(checks.number("noise", named, low=0))
+    return Gaussian(checks.number("noise", named, at_least=0))

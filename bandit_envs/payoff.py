@@ -6,22 +6,18 @@ A world is two functions of floats, both of which Numba can compile on their own
     reward(mean, point, state, variate) -> the reward, made from one random number
 
 `state` is the row of numbers that describes the world on this step. Compiled loops call the two
-by address, so that a loop is compiled once for all worlds. They are cached by file: keep whatever
-one of them calls in its own file.
+by address, so that a loop is compiled once for all worlds.
 """
 
 import functools
-import zlib
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from types import FunctionType
 from typing import Any
 
-import numba
 import numpy as np
 from numba import extending, types
 from numba.core.typing import signature as signature_of
 
+from bandit_core.machine_code import cached, callback
 from bandit_envs.arrays import Floats
 
 State = Sequence[float]
@@ -31,7 +27,6 @@ Reward = Callable[[float, float, State, float], float]
 COST, PEAK, HEIGHT, SHAPE = range(4)
 """A price's state: the cost of a unit, the peak, the profit there, then the curve's own numbers."""
 
-STAMP = zlib.crc32(Path(__file__).read_bytes() + bytes(bool(numba.config.BOUNDSCHECK)))
 ROW = types.CPointer(types.float64)
 MEAN = types.float64(types.float64, ROW)
 REWARD = types.float64(types.float64, types.float64, ROW, types.float64)
@@ -47,18 +42,9 @@ def outcome(
     return reward(expected, point, state, variate), regret if regret > 0 else 0.0
 
 
-def stamped(function: Any) -> Any:
-    """A copy whose entry in Numba's cache also goes stale when this file changes."""
-    copy = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
-    copy.__qualname__ = f"{function.__qualname__}_{STAMP:x}"
-    return copy
-
-
 @functools.cache
 def machine_code(function: Callable[..., float], signature: Any) -> Any:
-    return numba.cfunc(signature, cache=True, error_model="numpy", forceinline=True)(
-        stamped(function)
-    )
+    return callback(function, signature, error_model="numpy", forceinline=True)
 
 
 @functools.cache
@@ -90,7 +76,7 @@ def state_at(states: Any, row: int) -> Any:
     return as_state(types.intp(states.ctypes.data) + row * states.strides[0])
 
 
-@numba.njit(cache=True)
+@cached
 def best_columns(mean_address: int, states: Floats, candidates: Floats) -> Any:
     """For each state, which column of its row of `candidates` has the highest mean."""
     mean = as_mean(mean_address)

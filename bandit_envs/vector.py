@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium as gym
-import numba
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numba.extending import register_jitable
 
+from bandit_core.machine_code import cached
 from bandit_envs import checks
 from bandit_envs.payoff import (
     addresses,
@@ -20,7 +20,6 @@ from bandit_envs.payoff import (
     as_reward,
     as_state,
     outcome,
-    stamped,
     state_at,
 )
 from bandit_envs.registry import ENVIRONMENTS
@@ -60,8 +59,7 @@ def enter(at: Any, state: Any) -> bool:
     return flags[0] != 0
 
 
-@numba.njit(cache=True)
-@stamped
+@cached
 def step_all(
     cursors: Any,
     states: Any,

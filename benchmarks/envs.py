@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 
 import bandit_envs
-from agents import spec
+from bandit_core import spec
 from benchmarks.timing import Rows, millions, seconds
 
 STEPS, COPIES = 10_000, 1024

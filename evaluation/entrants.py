@@ -3,7 +3,6 @@
 import copy
 import functools
 import hashlib
-import inspect
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -13,9 +12,10 @@ from typing import Any
 import cloudpickle
 from gymnasium import Space
 
-from agents import spec
-from agents.compiled.cache import fingerprint
+import agents
 from agents.third_party import contract, sources
+from bandit_core import spec
+from bandit_core.fingerprint import fingerprint
 from evaluation.rl.algorithms import ALGORITHMS
 from evaluation.text import printable
 
@@ -61,13 +61,11 @@ class Entrant:
     def identity(self) -> dict[str, Any]:
         """What must be the same for two results to be of the same agent."""
         factory = self.factory
-        text = self.source.text if isinstance(self.source, sources.InFile) else None
         name = getattr(factory, "__qualname__", type(factory).__qualname__)
         given = self.parameters | getattr(factory, "keywords", {})
-        return {
-            "source": spec.spell(name, self.parameters),
-            "digest": fingerprint(text, code_of(factory), *map(file_digest, given.values())),
-        }
+        # One agent may find another by name, as `grid` does, so the whole package counts.
+        code = fingerprint(factory, agents, *map(file_digest, given.values()))
+        return {"source": spec.spell(name, self.parameters), "digest": code.digest}
 
 
 def resolve(agent: Any, label: str | None = None) -> Entrant:
@@ -89,16 +87,6 @@ def resolve_all(labelled: Iterable[tuple[str | None, Any]]) -> list[Entrant]:
                 entrant = replace(entrant, label=f"{entrant.label} #{place + 1}")
         entrants.append(entrant)
     return entrants
-
-
-def code_of(factory: Any) -> tuple[Any, ...]:
-    """The functions and constants that make up a factory, for its fingerprint."""
-    if isinstance(factory, functools.partial):
-        return code_of(factory.func), factory.args, tuple(factory.keywords.items())
-    if not inspect.isclass(factory):
-        return (factory,)
-    members = (item for base in factory.__mro__[:-1] for item in sorted(vars(base).items()))
-    return tuple(value for key, value in members if key == "__init__" or not key.startswith("__"))
 
 
 def file_digest(parameter: Any) -> bytes | None:

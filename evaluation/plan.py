@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import agents
-from agents import checks
 from agents.live.ledger import MAX_DELAY
+from bandit_core import checks
 from evaluation import entrants, problems
 from evaluation.entrants import Entrant
 from evaluation.playing.batch import Batch

@@ -9,8 +9,9 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 import bandit_envs
-from agents import checks, spec
-from agents.signatures import keywords, takes
+from bandit_core import checks, spec
+from bandit_core.fingerprint import fingerprint
+from bandit_core.signatures import keywords, takes
 from bandit_envs.base import BanditEnv
 from evaluation.text import printable
 
@@ -32,6 +33,8 @@ class Problem:
     note: str
     digest: str
     """Of the data that the environment reads, if it reads any."""
+    code: str
+    """A digest of the environment's source."""
     ours: bool
     """Whether it is a `BanditEnv`, which a seeded reset starts from nothing."""
 
@@ -41,7 +44,8 @@ class Problem:
     def identity(self) -> dict[str, Any]:
         """What must be the same for two results to be of the same problem."""
         source = spec.spell(self.spec.id, self.parameters)
-        return {"source": source, "horizon": self.horizon, "digest": self.digest, "note": self.note}
+        data = {"digest": self.digest, "note": self.note}
+        return {"source": source, "horizon": self.horizon, "code": self.code, **data}
 
 
 def resolve(text: str, horizon: int | None = None, label: str | None = None) -> Problem:
@@ -81,6 +85,7 @@ def resolve(text: str, horizon: int | None = None, label: str | None = None) -> 
         has_truth=hasattr(bandit, "peek"),
         note=getattr(bandit, "note", ""),
         digest=getattr(bandit, "digest", ""),
+        code=fingerprint(creator, type(inner)).digest,
         ours=bandit is not None,
     )
 

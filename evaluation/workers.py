@@ -15,7 +15,7 @@ from typing import Any
 import joblib
 from joblib.externals.loky import get_reusable_executor
 
-from agents import checks
+from bandit_core import checks
 from evaluation.journal import versions
 from evaluation.plan import Plan
 from evaluation.playing.batch import Batch, Played, play

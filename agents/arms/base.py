@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from gymnasium import Space, spaces
 
-from agents import checks
 from agents.arms.propensity import DRAWS, Rehearsal
 from agents.arms.roster import Roster
 from agents.base import Agent, UnsuitableError, as_scalar
 from agents.compiled import Bools, Floats, compiled
 from agents.live import state
 from agents.live.ledger import Decision
+from bandit_core import checks
 
 MAX_ARMS = 100_000
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.arms.base import ArmAgent
 from agents.arms.windows import Window
 from agents.compiled import Floats, compiled, inlined
+from bandit_core import checks
 
 FORGOTTEN = 1e-100
 """An arm whose discounted pulls have fallen below this counts as never pulled."""

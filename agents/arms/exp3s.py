@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.arms.base import ArmAgent
 from agents.arms.counting import expected_changes
 from agents.compiled import Floats, compiled, inlined
+from bandit_core import checks
 
 
 class Exp3S(ArmAgent, name="exp3s"):

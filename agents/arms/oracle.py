@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.arms.detectors import Detector
 from agents.arms.kl_ucb import kl
 from agents.arms.restarts import Restarting
 from agents.compiled import Floats, compiled, inlined
+from bandit_core import checks
 
 
 class OracleRestart(Restarting, name="oracle-restart"):

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from agents import checks
 from agents.compiled import Ints
 from agents.live.ledger import Ledger
 from agents.live.state import leaves
 from agents.sampling import Random
+from bandit_core import checks
 
 if TYPE_CHECKING:
     from agents.arms.base import ArmAgent

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.arms.counting import expected_changes
 from agents.arms.detectors import CUSUM, GLR, Detector, TwoHalves
 from agents.arms.kl_ucb import KLUCB
 from agents.arms.ucb import fill_ucb
 from agents.arms.windows import MAX_REWARDS
 from agents.compiled import Ints, compiled, inlined
+from bandit_core import checks
 
 
 class Restarting(KLUCB):

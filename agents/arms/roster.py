@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from agents import checks
 from agents.compiled import Bools
+from bandit_core import checks
 
 MAX_NAME = 1000
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from gymnasium import Space
 
-from agents import checks
 from agents.arms.counting import CountingAgent, Discounted, Windowed, expected_changes
 from agents.arms.windows import PullWindow, StepWindow, window_length
 from agents.compiled import compiled
+from bandit_core import checks
 
 
 class Thompson(CountingAgent, name="thompson"):

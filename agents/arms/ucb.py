@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.arms.counting import FORGOTTEN, CountingAgent, Discounted, Windowed, expected_changes
 from agents.arms.windows import StepWindow, window_length
 from agents.compiled import Floats, compiled, jit
+from bandit_core import checks
 
 
 @jit

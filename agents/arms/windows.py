@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from agents import checks
 from agents.compiled import Floats, Ints, Struct, compiled, inlined
+from bandit_core import checks
 
 MAX_REWARDS = 20_000_000
 """How many rewards a window may hold, over all arms."""

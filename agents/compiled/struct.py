@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import inspect
+import uuid
 from collections.abc import Callable
 from typing import Any, ClassVar, Self, TypeVar, cast, get_origin
 
@@ -11,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.compiled import lowering
-from agents.compiled.cache import fingerprint, jit, specialize
+from agents.compiled.functions import jit, specialize
+from bandit_core.fingerprint import fingerprint
+from bandit_core.machine_code import UNSAVED
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -199,6 +202,8 @@ def struct_type(cls: type[Struct], kinds: tuple[Any, ...]) -> lowering.StructTyp
     }
     members = inspect.getmembers_static(cls, inspect.isfunction)
     methods = {name: vars(m)["compiled"] for name, m in members if "compiled" in vars(m)}
-    name = "Struct" + fingerprint(repr(layout), *methods, *methods.values())
+    digest, exact = fingerprint(repr(layout), tuple(methods.items()), lowering)
+    lasting = exact and UNSAVED not in repr(layout)
+    name = f"Struct{digest}" if lasting else f"{UNSAVED}{uuid.uuid4().hex}"
     lowering.METHODS[name] = methods
     return lowering.TYPES.setdefault(name, lowering.StructType(name, layout))

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.arms.base import ArmAgent
 from agents.compiled import Floats, compiled
 from agents.cts.filter import RunLengthFilter
 from agents.cts.learned_rate import LearnedRateFilter
 from agents.cts.own_pulls import OwnPullsFilter
+from bandit_core import checks
 
 PARTICLES = 32
 MAX_PARTICLES = 100_000

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from agents import checks
 from agents.compiled import Struct, compiled, inlined
 from agents.lif.oscillator import Oscillator
+from bandit_core import checks
 
 
 class TopDetector(Struct):

@@ -4,11 +4,11 @@ from typing import Any
 
 from gymnasium import Space
 
-from agents import checks
 from agents.compiled import inlined
 from agents.lif.oscillator import Oscillator
 from agents.prices.base import PriceAgent
 from agents.prices.history import best_price
+from bandit_core import checks
 
 MAX_INTEGRATION_TIME = 100_000
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from agents import checks
 from agents.compiled import Bools, Struct, compiled, inlined
 from agents.lif.oscillator import Oscillator
 from agents.lif.swing import SwingFit
+from bandit_core import checks
 
 NO_VERDICT, STILL, DRIFT = range(3)
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from agents import checks
 from agents.compiled import compiled, inlined
 from agents.lif.oscillator import Oscillator
 from agents.lif.policies import NO_VERDICT, SP1, SP2, StabilizationPolicy, checked_amplitude
+from bandit_core import checks
 
 
 class Narrow(StabilizationPolicy):

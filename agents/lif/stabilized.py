@@ -4,14 +4,14 @@ from typing import Any, ClassVar
 
 from gymnasium import Space
 
-from agents import checks
 from agents.compiled import Floats, compiled, inlined
 from agents.lif.detectors import TD1, TD2, PerfectTop, TopDetector, TwoStage
 from agents.lif.plain import LockInAgent
 from agents.lif.policies import DRIFT, NO_VERDICT, SP1, SP2, Perfect, StabilizationPolicy
 from agents.lif.proposed_policies import GrowingSP2, Narrow, SP1AndSP2
 from agents.lif.timing import NoiseTiming, Timing
-from agents.signatures import keywords
+from bandit_core import checks
+from bandit_core.signatures import keywords
 
 PARTS: dict[str, tuple[type, dict[str, type]]] = {
     "timing": (Timing, {"fixed": Timing, "noise": NoiseTiming}),

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from agents import checks
 from agents.compiled import Struct, compiled, inlined
 from agents.lif.oscillator import Oscillator
 from agents.lif.plain import MAX_INTEGRATION_TIME
 from agents.lif.swing import SwingFit
+from bandit_core import checks
 
 SHORTEST = 8
 """A shorter oscillation would leave SP1's parabola next to nothing to estimate the noise from."""

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from agents import checks
 from agents.base import Agent
 from agents.compiled import Floats, Struct, compiled, inlined
 from agents.live.ledger import MAX_DELAY
+from bandit_core import checks
 
 
 def delayed(agent: Any, steps: int) -> Any:

@@ -3,7 +3,7 @@
 import itertools
 from typing import Any, NamedTuple
 
-from agents import checks
+from bandit_core import checks
 
 MAX_DELAY = 1_000_000
 """A decision waits for its reward until this many later ones have been made."""

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from gymnasium import Space, spaces
 
-from agents import checks
 from agents.base import Agent, UnsuitableError, as_scalar
 from agents.compiled import Floats, compiled
+from bandit_core import checks
 
 
 class PriceAgent(Agent):

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.compiled import Floats, compiled
 from agents.prices.base import PriceAgent
 from agents.prices.grid import nearest
+from bandit_core import checks
 
 NOISE_MEMORY = 1000
 """About how many rewards the size of the noise is averaged over."""

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from gymnasium import Space, spaces
 
-from agents import checks, registry, spec
+from agents import registry
 from agents.arms.base import MAX_ARMS, ArmAgent
 from agents.base import UnsuitableError
 from agents.compiled import Floats, Ints, compiled, jit
 from agents.prices.base import PriceAgent
-from agents.signatures import keywords
+from bandit_core import checks, spec
+from bandit_core.signatures import keywords
 
 
 @jit

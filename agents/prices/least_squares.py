@@ -5,10 +5,10 @@ from typing import Any
 
 from gymnasium import Space
 
-from agents import checks
 from agents.compiled import compiled
 from agents.prices.base import PriceAgent
 from agents.prices.parabola import ParabolaFit, highest_point
+from bandit_core import checks
 
 OPENING = (0.0, -0.7, 0.7, 0.0, -0.4, 0.4)
 """The first prices, on a range from -1 to 1. They repeat until they fix a parabola."""

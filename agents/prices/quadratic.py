@@ -5,10 +5,10 @@ from typing import Any
 
 from gymnasium import Space
 
-from agents import checks
 from agents.compiled import compiled
 from agents.prices.base import PriceAgent
 from agents.prices.parabola import ParabolaFit, highest_point
+from bandit_core import checks
 
 
 class ParabolaAgent(PriceAgent):

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
-from agents import checks
 from agents.compiled import Floats, Ints, compiled
 from agents.prices.base import PriceAgent
 from agents.prices.history import best_price
+from bandit_core import checks
 
 OPEN_PAIRS = 256
 """A reward waits for its partner until one from this many pairs away takes its place."""

@@ -65,7 +65,7 @@ class Sinusoidal(Drift):
     """Each mean is 0.5 + 0.4 sin(2π step / period + phase); the phases are evenly spread."""
 
     def __init__(self, period: float = 5000) -> None:
-        self.period = checks.number("period", period, low=2)
+        self.period = checks.number("period", period, at_least=2)
 
     def begin(self, n_arms: int, generators: Generators) -> None:
         [rng] = generators(1)

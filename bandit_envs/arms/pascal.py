@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bandit_envs import checks, parts
+from bandit_envs import checks
 from bandit_envs.arms.base import ArmEnv
 from bandit_envs.arrays import Bools, Floats
 from bandit_envs.noise import Bernoulli
@@ -110,7 +110,7 @@ class PascalStyleEnv(ArmEnv):
         render_mode: str | None = None,
     ) -> None:
         super().__init__(OPTIONS, Bernoulli(), horizon, render_mode)
-        self.task, self.day = parts.choice("task", task, TASKS), checks.integer("day", day)
+        self.task, self.day = checks.choice("task", task, TASKS), checks.integer("day", day)
 
     def begin(self) -> None:
         [rng] = self.generators(1)

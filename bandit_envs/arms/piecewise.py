@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_envs import checks, parts
+from bandit_envs import checks
 from bandit_envs.arms.base import ArmEnv
 from bandit_envs.arms.published import PROBLEMS
 from bandit_envs.arms.timetable import read_timetable
@@ -65,7 +65,7 @@ class PiecewiseBernoulliEnv(ArmEnv):
         elif decimal is not None or day_first is not None:
             raise TypeError("decimal and day_first say how to read a file, and there is none")
         elif means is None and starts is None:
-            name = parts.choice("problem", "besson_pb1" if problem is None else problem, PROBLEMS)
+            name = checks.choice("problem", "besson_pb1" if problem is None else problem, PROBLEMS)
             own_horizon, segments = PROBLEMS[name]
             starts, means = list(segments), list(segments.values())
         elif problem is not None or means is None:

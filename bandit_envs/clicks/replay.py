@@ -5,9 +5,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
-import numba
 import numpy as np
 
+from bandit_core.machine_code import cached
 from bandit_envs import checks
 from bandit_envs.base import BanditEnv, arm_space
 from bandit_envs.clicks import synthetic
@@ -22,7 +22,7 @@ REACH = 20
 """An article has gone if it is not shown in this many times the visits that it should take."""
 
 
-@numba.njit(cache=True)
+@cached
 def find_showings(
     shown: np.ndarray, start: int, stop: int, pool: np.ndarray, showing: np.ndarray
 ) -> tuple[np.ndarray, int]:

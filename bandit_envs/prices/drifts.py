@@ -101,7 +101,7 @@ class Seasonal(Drift):
         self.amplitude = checks.number(
             "amplitude", curve.width / 5 if amplitude is None else amplitude
         )
-        self.period = checks.number("period", period, low=2)
+        self.period = checks.number("period", period, at_least=2)
 
     def swing(self, start: int, steps: int) -> Floats:
         return self.amplitude * np.sin(step_numbers(start, steps) * (2 * np.pi / self.period))
@@ -127,7 +127,7 @@ class RandomWalk(Drift):
 
     def __init__(self, curve: Curve, sd: float | None = None) -> None:
         self.curve = curve
-        self.sd = checks.number("sd", curve.width / 500 if sd is None else sd, low=0)
+        self.sd = checks.number("sd", curve.width / 500 if sd is None else sd, at_least=0)
 
     def begin(self, generators: Generators) -> None:
         curve = self.curve

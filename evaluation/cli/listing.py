@@ -16,7 +16,8 @@ def list_names(
     from gymnasium.envs.registration import load_env_creator
 
     import bandit_envs
-    from agents import checks, registry
+    from agents import registry
+    from bandit_core import checks
     from evaluation.rl.algorithms import ALGORITHMS
 
     envs = {key: load_env_creator(str(spec(key).entry_point)) for key in bandit_envs.names()}
@@ -58,7 +59,7 @@ def description(cls: Any) -> str:
 
 
 def defaults(factory: Any) -> dict[str, Any]:
-    from agents.signatures import keywords
+    from bandit_core.signatures import keywords
 
     own = getattr(factory, "parameters", None)
     return own() if inspect.ismethod(own) else keywords(factory)

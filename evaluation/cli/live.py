@@ -61,8 +61,9 @@ def new(
     import numpy as np
     from gymnasium import spaces
 
-    from agents import Agent, checks, registry
+    from agents import Agent, registry
     from agents.live import storage
+    from bandit_core import checks
     from evaluation.cli.outcomes import Sheet
 
     space: spaces.Space[Any]

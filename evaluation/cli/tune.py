@@ -44,7 +44,7 @@ def tune(
 
     By default the agent plays a changing world and a still one.
     """
-    from agents import spec
+    from bandit_core import spec
     from evaluation.experiments import config, sweep
 
     if env and suite:

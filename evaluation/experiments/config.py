@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from agents import checks, spec
+from bandit_core import checks, spec
 from evaluation.plan import Plan
 
 SUITES = Path(__file__).parent / "suites"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from agents import spec
+from bandit_core import spec
 from evaluation import folders, report, tables
 from evaluation.experiments.config import points
 from evaluation.harness import execute_stage

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from agents import checks
+from bandit_core import checks
 from evaluation import folders, report, storage
 from evaluation.harness import execute_stage
 from evaluation.reproduce import poster, thesis

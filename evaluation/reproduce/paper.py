@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from agents import checks
+from bandit_core import checks
 from evaluation import folders, statistics
 from evaluation.experiments import config
 from evaluation.plan import Plan

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from agents import spec
+from bandit_core import spec
 from bandit_envs.arrays import Floats
 from bandit_envs.prices.drifts import THESIS_RAMPS
 from evaluation.reproduce import pictures, significance

@@ -12,8 +12,9 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import Space, spaces
 
-from agents import UnsuitableError, checks
-from agents.signatures import keywords
+from agents import UnsuitableError
+from bandit_core import checks
+from bandit_core.signatures import keywords
 from bandit_envs.base import BanditEnv
 from bandit_envs.wrappers import UnitActions, for_rl
 from evaluation.playing.isolation import globals_restored

@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import Space
 from gymnasium.spaces import Box, Discrete
 
-from agents import checks
+from bandit_core import checks
 from evaluation.rl.agent import SB3Agent
 
 LINEAR: dict[str, Any] = {"net_arch": []}

@@ -9,7 +9,7 @@ import pytest
 import agents
 import bandit_envs  # noqa: F401
 import evaluation
-from agents.spec import parse
+from bandit_core.spec import parse
 
 
 def tracker(n_arms, seed=0):

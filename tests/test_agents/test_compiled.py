@@ -53,9 +53,9 @@ def test_every_agent_has_the_same_cache_key_in_every_process():
 
 def test_the_cache_is_used_and_notices_an_edit_in_another_file(tmp_path):
     (tmp_path / "main.py").write_text(
-        "from agents.compiled import Struct, compiled, cache\nimport other\n"
+        "from agents.compiled import Struct, compiled, functions\nimport other\n"
         "class Thing(Struct):\n    @compiled\n    def value(self):\n        return other.f()\n"
-        "print(Thing().value(), len(cache.DISPATCHERS[0].stats.cache_hits))"
+        "print(Thing().value(), len(functions.DISPATCHERS[0].stats.cache_hits))"
     )
 
     def run(constant):

@@ -8,7 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import bandit_envs
-from agents.signatures import keywords
+from bandit_core.signatures import keywords
 from bandit_envs.arms.base import ArmEnv
 from bandit_envs.noise import Bernoulli
 from tests.problems import SIMULATED

@@ -161,5 +161,5 @@ def test_a_table_of_means_shares_the_horizon():
     env = gym.make("PiecewiseBernoulli-v0", means=[[5, 1], [1, 5]], noise=0, horizon=4)
     env.reset(seed=0)
     assert [env.step(0)[1] for _ in range(4)] == [5, 5, 1, 1]
-    with pytest.raises(ValueError, match="means must be from 0 to 1"):
+    with pytest.raises(ValueError, match="means must be at most 1"):
         gym.make("PiecewiseBernoulli-v0", means=[[5, 1]])

@@ -39,7 +39,7 @@ def test_results_are_never_overwritten(command, tmp_path):
         (["--agent", "globalcts"], "did you mean global-cts"),
         (["--env", "driftingprice"], "did you mean DriftingPrice-v0"),
         (["--env", "SwitchingBernoulli-v0(narms=3)"], "did you mean n_arms"),
-        (["--env", "SwitchingBernoulli-v0(n_arms=1e9)"], "n_arms must be from 2 to 100,000"),
+        (["--env", "SwitchingBernoulli-v0(n_arms=1e9)"], "n_arms must be at most 100,000"),
         (["--agent", "global-cts(switch_rate=2)"], "switch_rate must be below 1"),
         (["--agent", "ucb", "--agent", "ucb"], "given 2 times"),
         (["--env", "DriftingPrice-v0", "--agent", "ucb"], "needs a Discrete action space"),

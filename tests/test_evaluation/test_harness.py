@@ -6,7 +6,7 @@ from scipy import stats
 
 import agents
 import evaluation
-from agents.spec import spell
+from bandit_core.spec import spell
 from evaluation.playing import compiled_loop
 from evaluation.playing.run import Run
 from evaluation.playing.tally import Tally

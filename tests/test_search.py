@@ -1,0 +1,28 @@
+"""The search that fits the trackers' priors."""
+
+import math
+
+import numpy as np
+import pytest
+
+from benchmarks.search import search
+
+
+def noisy_bowl(priors, problem):
+    """Least at a rate of 0.01 and a share of 0.9. Problems differ far more than priors do."""
+    rng = np.random.default_rng(problem)
+    rate = math.log(priors["rate"] / 0.01) + rng.normal(0, 0.5)
+    return rate**2 + 30 * (priors["share"] - 0.9) ** 2 + rng.normal(0, 100)
+
+
+def fitted(seed):
+    start = {"rate": 0.1, "share": 0.5}
+    return search(noisy_bowl, start, shares=["share"], pairs=30, pace=0.05, seed=seed, report=len)
+
+
+def test_it_finds_the_least_mean_loss():
+    assert fitted(0) == pytest.approx({"rate": 0.01, "share": 0.9}, rel=0.1)
+
+
+def test_it_depends_on_its_seed_alone():
+    assert fitted(1) == fitted(1) != fitted(2)

@@ -15,14 +15,14 @@ def noisy_bowl(priors, problem):
     return rate**2 + 30 * (priors["share"] - 0.9) ** 2 + rng.normal(0, 100)
 
 
-def fitted(seed):
+def fitted(**options):
     start = {"rate": 0.1, "share": 0.5}
-    return search(noisy_bowl, start, shares=["share"], pairs=30, pace=0.05, seed=seed, report=len)
+    return search(noisy_bowl, start, shares=["share"], pairs=30, pace=0.05, report=len, **options)
 
 
 def test_it_finds_the_least_mean_loss():
-    assert fitted(0) == pytest.approx({"rate": 0.01, "share": 0.9}, rel=0.1)
+    assert fitted() == pytest.approx({"rate": 0.01, "share": 0.9}, rel=0.1)
 
 
 def test_it_depends_on_its_seed_alone():
-    assert fitted(1) == fitted(1) != fitted(2)
+    assert fitted(seed=1, rounds=3) == fitted(seed=1, rounds=3) != fitted(seed=2, rounds=3)

@@ -8,9 +8,9 @@ import numpy as np
 from bandit_envs import checks
 from bandit_envs.arrays import Floats
 from bandit_envs.files import dates
-from bandit_envs.files.column import Column, numbers
-from bandit_envs.files.decimals import decimal_mark
-from bandit_envs.files.layout import NUMERIC, key
+from bandit_envs.files.column import Column, decimal_mark, numbers
+from bandit_envs.files.decimals import NUMERIC
+from bandit_envs.files.layout import key
 from bandit_envs.files.source import Source
 from bandit_envs.files.table import Table
 

@@ -1,11 +1,12 @@
 """A column of a table, as text or numbers."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from bandit_envs.arrays import Bools, Floats
+from bandit_envs.arrays import Bools, Floats, Ints
 from bandit_envs.files import decimals
 from bandit_envs.files.source import Source
 
@@ -45,7 +46,7 @@ class Column:
         gaps[gaps] = [text.lower() in GAPS for text in self.texts[gaps].tolist()]
         return gaps
 
-    def only(self, rows: Bools) -> "Column":
+    def only(self, rows: Bools | Ints) -> "Column":
         return Column(self.source, self.name, self.lines[rows], self.texts[rows], self.separator)
 
     def numbers(self, decimal: str | None = None, gaps: bool = False) -> Floats:
@@ -60,8 +61,31 @@ def numbers(columns: list[Column], decimal: str | None = None, gaps: bool = Fals
     present = [~column.gaps() if gaps else np.ones(len(column), bool) for column in columns]
     if gaps:
         columns = [column.only(rows) for column, rows in zip(columns, present, strict=True)]
-    mark = decimal or decimals.decimal_mark(columns)
-    values = np.full((len(present[0]), len(columns)), np.nan)
+    mark = decimal or decimal_mark(columns)
+    table = np.full((len(present[0]), len(columns)), np.nan)
     for place, column in enumerate(columns):
-        values[present[place], place] = decimals.parse(column, mark)
-    return values
+        table[present[place], place] = values = decimals.values(column.texts, mark)
+        column.check(np.isfinite(values), f"is not a number (with {mark!r} as the decimal mark)")
+    return table
+
+
+def decimal_mark(columns: list[Column]) -> str:
+    """The mark under which the first telling value is a number.
+
+    1,234 tells nothing. Nor does 1.234, unless commas separate the cells, as they do only where
+    the point is the decimal mark.
+    """
+    doubt = None
+    for column in columns:
+        for row, text in enumerate(column):
+            if "." in text or "," in text:
+                as_point, as_comma = decimals.value(text, "."), decimals.value(text, ",")
+                if math.isnan(as_point) != math.isnan(as_comma):
+                    return "." if math.isnan(as_comma) else ","
+                if not math.isnan(as_point) and ("," in text or column.separator != ","):
+                    readings = f"could be {as_point:g} or {as_comma:g}"
+                    fix = "state the decimal mark, with decimal='.' or decimal=','"
+                    doubt = doubt or column.error(row, f"{readings}: {fix}")
+    if doubt:
+        raise doubt
+    return "."

@@ -4,15 +4,14 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from statistics import median_high
 from typing import NamedTuple
 
+from bandit_envs.files.decimals import NUMERIC
+
 SEPARATORS = "\t;|,"
 """The comma is last, as it also turns up inside the numbers of the other three."""
-NUMERIC = re.compile(r"[-+−$€£]?[.,]?\d")
-
-Row = tuple[int, list[str]]
-"""A line number, from 1, and the cells that start on that line."""
 
 
 class Layout(NamedTuple):
@@ -23,6 +22,17 @@ class Layout(NamedTuple):
     """The number of lines above the first row of data."""
 
 
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    width: int = 0
+    """Up to the last cell that holds something."""
+    numbers: int = 0
+    words: int = 0
+    known: int = 0
+    """How many of the expected names it has."""
+
+
 def key(name: str) -> str:
     """What is left of a column's name without case, spacing, punctuation and a unit in brackets."""
     return re.sub(r"[(\[].*[)\]]|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
@@ -31,76 +41,44 @@ def key(name: str) -> str:
 def find_layout(lines: list[str], expected: Iterable[str]) -> Layout:
     """From a file's first lines, of which one at least holds something.
 
-    The header is the row with the most `expected` names. Failing that, it is the wordiest row above
-    the first row of numbers.
+    The separator is the one that shows the most `expected` names in the header, or else the first
+    that divides the rows.
     """
-    keys = set(map(key, expected))
-    splits = {separator: list(split(lines, separator)) for separator in SEPARATORS}
-    separator = next((s for s, rows in splits.items() if divides(rows)), ",")
-
-    def fit(row: Row) -> tuple[int, int]:
-        return len(keys.intersection(map(key, row[1]))), filled(row[1])
-
-    least = 2 if divides(splits[separator]) else 1
-    named = [
-        (fit(row), other, row)
-        for other in dict.fromkeys([separator, *SEPARATORS])
-        for row in splits[other]
-        if len(row[1]) >= least
-    ]
-    (matches, _), best, (end, names) = max(named, key=lambda entry: entry[0])
-    if matches and 2 * len(names) > median_high(len(cells) for _, cells in tail(splits[best])):
-        return Layout(best, names + unnamed(lines[end - 1 :], best, len(names)), end)
-    return by_content(splits[separator], separator, least)
+    keys, found = set(map(key, expected)), []
+    for separator in SEPARATORS:
+        if rows := list(split(lines, separator, keys)):
+            later = rows[-len(rows) // 3 :]  # Titles are not among these.
+            width = median_high(row.width for row in later)
+            rows = [row for row in rows if 2 * row.width > width or not row.words]
+            head = header(rows, median_high(row.numbers for row in later))
+            head = head or Row(rows[0].line - 1, [""] * width)
+            layout = Layout(separator, head.cells[: max(head.width, width)], head.line)
+            found.append(((head.known, width > 1, width == 1 and separator == ","), layout))
+    return max(found, key=lambda entry: entry[0])[1]
 
 
-def unnamed(lines: list[str], separator: str, named: int) -> list[str]:
-    """Empty names for the last columns, if the header and all rows agree that there are such."""
-    widths = {len(cells) for cells in csv.reader(lines, delimiter=separator) if any(cells)}
-    return [""] * (widths.pop() - named) if len(widths) == 1 else []
+def header(rows: list[Row], numbers: int) -> Row | None:
+    """The row with the most expected names or, failing that, the wordiest above the data.
+
+    A row of data usually holds so many `numbers`.
+    """
+    named = [row for row in rows if row.known and row.numbers < max(numbers, 1)]
+    if named := named or [row for row in rows[:1] if row.known]:
+        return max(named, key=lambda row: (row.known, row.words))
+    if rows[0].cells == ["", *map(str, range(rows[0].width - 1))]:  # As pandas saves an array.
+        return rows[0]
+    above = takewhile(lambda row: 2 * row.numbers <= numbers, rows if numbers else rows[:1])
+    wordy = [row for row in above if row.words > row.numbers]
+    return max(wordy, key=lambda row: (row.words, row.line), default=None)
 
 
-def by_content(rows: list[Row], separator: str, least: int) -> Layout:
-    end, names = rows[0]
-    if names == ["", *map(str, range(len(names) - 1))]:  # As pandas saves an array.
-        return Layout(separator, names, end)
-    usual = median_high(numeric(cells) for _, cells in tail(rows))
-    first = next((i for i, (_, cells) in enumerate(rows) if 2 * numeric(cells) > usual), 1)
-    above = [row for row in rows[:first] if len(row[1]) >= least]
-    for end, names in sorted(above, key=lambda row: (words(row[1]), row[0]), reverse=True):
-        if words(names) > numeric(names):
-            return Layout(separator, names, end)
-    line, _ = (above or rows[first:] or rows)[0]
-    return Layout(separator, [""] * median_high(len(cells) for _, cells in tail(rows)), line - 1)
-
-
-def split(lines: list[str], separator: str) -> Iterator[Row]:
-    """The rows that hold something, less their empty last cells, each with its last line."""
+def split(lines: list[str], separator: str, keys: set[str]) -> Iterator[Row]:
+    """The rows that hold something."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    for cells in reader:
-        cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells and cells[0].lower() != "sep=":
-            yield reader.line_num, cells
-
-
-def tail(rows: list[Row]) -> list[Row]:
-    """The later rows, which titles are not among."""
-    return rows[-max(len(rows) // 3, 1) :]
-
-
-def divides(rows: list[Row]) -> bool:
-    return bool(rows) and 2 * sum(len(cells) > 1 for _, cells in rows[-6:]) >= len(rows[-6:])
-
-
-def filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
-
-
-def numeric(cells: list[str]) -> int:
-    return sum(bool(NUMERIC.match(cell)) for cell in cells)
-
-
-def words(cells: list[str]) -> int:
-    return filled(cells) - numeric(cells)
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        filled = [place for place, cell in enumerate(cells) if cell]
+        if filled and not cells[0].lower().startswith(("sep=", "```")):
+            numbers = sum(bool(NUMERIC.match(cell)) for cell in cells)
+            known = len(keys.intersection(map(key, cells)))
+            yield Row(reader.line_num, cells, filled[-1] + 1, numbers, len(filled) - numbers, known)

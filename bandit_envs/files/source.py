@@ -1,5 +1,6 @@
 """A user's file: its bytes, plain or compressed, and its identity."""
 
+import functools
 import gzip
 import hashlib
 import os
@@ -9,9 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, cast
 
-DIGEST_BYTES = 1 << 22
+import xxhash
+
+File = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Source:
     modified: int
 
     @classmethod
-    def of(cls, file: Any) -> "Source":
+    def of(cls, file: File) -> "Source":
         if not isinstance(file, str | os.PathLike):
             raise TypeError(f"file must be a path, not {file!r}")
         path = Path(file).expanduser().absolute()
@@ -39,12 +42,11 @@ class Source:
     def error(self, line: int, cause: str) -> ValueError:
         return ValueError(f"{self.name}, line {line}: {cause}")
 
+    @functools.cache  # noqa: B019  (Equal sources share the result, and hold next to nothing.)
     def digest(self) -> str:
-        """A hash of the size and of the first and last 4 MB."""
+        """A hash of the whole file, by a function that is as fast as the disk."""
         with self.path.open("rb") as file:
-            head = file.read(DIGEST_BYTES)
-            file.seek(max(self.size - DIGEST_BYTES, len(head)))
-            return hashlib.sha256(b"%d %b%b" % (self.size, head, file.read())).hexdigest()[:16]
+            return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -57,9 +59,8 @@ class Source:
                 with zipfile.ZipFile(self.path) as archive, archive.open(member(archive)) as file:
                     yield file
             else:
-                opener: Any = gzip.open if suffix == ".gz" else open
-                with opener(self.path, "rb") as file:
-                    yield file
+                with gzip.open(self.path) if suffix == ".gz" else self.path.open("rb") as file:
+                    yield cast(IO[bytes], file)
         except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
             raise ValueError(f"{self.name} cannot be unpacked: {error}") from error
 

@@ -12,14 +12,13 @@ import io
 import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 
 from bandit_envs.files import dates
 from bandit_envs.files.column import TEXT, Column
-from bandit_envs.files.layout import SEPARATORS, Row, filled, find_layout, key
-from bandit_envs.files.source import Source
+from bandit_envs.files.layout import SEPARATORS, find_layout, key
+from bandit_envs.files.source import File, Source
 
 MAX_BYTES = 2 * 10**9
 MAX_CELLS = 100_000_000
@@ -35,7 +34,7 @@ class Table:
     `expected` holds names that the header may have; they help to tell it from a title.
     """
 
-    def __init__(self, file: Any, expected: Iterable[str] = ()) -> None:
+    def __init__(self, file: File | Source, expected: Iterable[str] = ()) -> None:
         self.source = file if isinstance(file, Source) else Source.of(file)
         head: list[str] = []
         used = size = 0
@@ -90,8 +89,8 @@ class Table:
             return [named]
         return [place for place, cell in enumerate(cells) if dates.is_date(cell.strip())][:1]
 
-    def rows(self) -> Iterator[Row]:
-        """Stream the data, less empty rows, comments and repeats of the header.
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line and cells, less empty rows, comments and repeats of the header.
 
         Cells keep their trailing spaces. Short rows are padded; a long one is left for `overfull`.
         """
@@ -115,7 +114,7 @@ class Table:
         """Also tidies and pads the row."""
         width = len(self.names)
         cells[:] = [cell.strip().lstrip("\ufeff") for cell in cells] + [""] * (width - len(cells))
-        count = filled(cells)
+        count = sum(map(bool, cells))
         comment = count == 1 and width > 1 and cells[0].startswith(("#", "```"))
         return count > 0 and not comment and cells[:width] != self.names
 

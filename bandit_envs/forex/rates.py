@@ -8,7 +8,8 @@ import numpy as np
 from bandit_envs.arrays import Floats
 from bandit_envs.files import dates
 from bandit_envs.files.column import Column, numbers
-from bandit_envs.files.layout import NUMERIC, key
+from bandit_envs.files.decimals import NUMERIC
+from bandit_envs.files.layout import key
 from bandit_envs.files.source import Source
 from bandit_envs.files.table import Table
 

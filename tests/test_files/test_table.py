@@ -81,11 +81,13 @@ def test_messages_name_the_cause(saved, text, message):
         ("My means\n\n0,1;0,2\n0,3;0,4\n", ["", ""], 2),
         ("Exported,2024-01-01\nby,me\nx,y\n1,2\n3,4\n", ["x", "y"], 2),
         ("Group,,\nx,y,z\n1,oops,3\n4,5,6\n7,8,9\n", ["x", "y", "z"], 3),
+        ("rate\n1,5\n1,6\n", ["rate"], 2),
+        ("x,y,z\n1,2,\n3,4,rate\n5,6,\n7,8,\n", ["x", "y", "z"], 4),
         ("1,oops,3\n4,5,6\n7,8,9\n", ["", "", ""], 3),
     ],
 )
 def test_a_header_with_unknown_names_is_found_and_no_data_is_lost(saved, text, names, rows):
-    table = Table(saved(text))
+    table = Table(saved(text), ["rate"])
     assert (table.names, len(table.read(0)[0])) == (names, rows)
 
 
@@ -113,6 +115,10 @@ def test_gaps_and_a_stated_decimal_mark(saved):
         "31-January-2024 09:30 -05:00",
         "20240131 143000",
         "20240131 143000000",
+        "20240131T1430",
+        "2024.01.31 14:30:00.000",
+        "31 Jan 2024, 2:30:00 pm UTC",
+        "2024-01-31 9:30-0500",
     ],
 )
 def test_spellings_of_one_time(saved, text):
@@ -129,6 +135,18 @@ def test_the_order_of_day_and_month_is_never_guessed(saved):
         times(column(saved, "2024-01-01", "Total"))
 
 
+def test_points_put_the_day_first_unless_told_otherwise(saved):
+    days = column(saved, "01.01.2024", "01.02.2024")
+    assert np.diff(times(days)) == np.diff(times(days, day_first=True)) == 31 * 86400
+    assert np.diff(times(days, day_first=False)) == 86400
+    assert np.diff(times(column(saved, "01.02.2024", "01.13.2024"))) == 11 * 86400
+
+
+def test_an_ambiguous_date_is_refused_on_any_line(saved):
+    with pytest.raises(ValueError, match=r"line 3: '01/02/2024' .* day_first=True"):
+        times(column(saved, "2024-01-01", "01/02/2024"))
+
+
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_LINE"])
 def test_limits(saved, monkeypatch, limit):
     monkeypatch.setattr(module, limit, 3)
@@ -139,3 +157,8 @@ def test_limits(saved, monkeypatch, limit):
 def test_the_digest_follows_the_contents_alone(saved):
     first, moved = Source.of(saved(CLEAN)).digest(), Source.of(saved(CLEAN, "b.csv")).digest()
     assert first == moved != Source.of(saved(CLEAN.replace("5", "6"))).digest()
+
+
+def test_the_digest_covers_the_middle_of_a_large_file(saved):
+    ends = b"0" * (5 << 20)
+    assert len({Source.of(saved(ends + middle + ends)).digest() for middle in (b"1", b"2")}) == 2

@@ -1,15 +1,18 @@
 """How a mean becomes a reward."""
 
+import copy
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from bandit_core.machine_code import cached
 from bandit_envs import checks, parts
 from bandit_envs.arrays import Floats
-from bandit_envs.payoff import COST, State
+from bandit_envs.named import Named
+from bandit_envs.payoff import COST, Reward, State
+from bandit_envs.spells import SPELLS, Bounds, Spell, misreported
+from bandit_envs.variants import variant
 
 
 @cached
@@ -21,12 +24,42 @@ def normals(rng: np.random.Generator, sd: float, count: int) -> Floats:
 class Noise:
     """One random number is drawn for each step, before any action is known."""
 
+    bounds: Bounds = (-math.inf, math.inf)
+    """Of the rewards that it makes, and so of the means that it can take."""
+    spells: Sequence[Spell] = ()
+    """What goes wrong with the rewards on their way to the player."""
+    spell_column: int | None = None
+
     def variates(self, rng: np.random.Generator, steps: int) -> Floats:
         return rng.random(steps)
 
     @staticmethod
     def reward(mean: float, point: float, state: State, variate: float) -> float:
         raise NotImplementedError
+
+    def placed(self, width: int) -> "Noise":
+        """This noise, for a world whose states have `width` columns. Its own numbers follow them:
+        first those of `extend`, then the gain and the offset of its spells."""
+        if not self.spells:
+            return self
+        noise = self.paying(variant(misreported, self.reward, width))
+        noise.spell_column = width
+        return noise
+
+    def extend(self, states: Floats) -> Floats:
+        return states
+
+    def paying(self, reward: Reward) -> "Noise":
+        """A copy with another `reward`."""
+        noise = copy.copy(self)
+        vars(noise)["reward"] = reward
+        return noise
+
+    def reported_bounds(self) -> Bounds:
+        bounds = self.bounds
+        for spell in self.spells:
+            bounds = spell.widen(bounds)
+        return bounds
 
 
 class Gaussian(Noise):
@@ -45,6 +78,8 @@ class Gaussian(Noise):
 
 class Bernoulli(Noise):
     """1 with the chance given by the mean, and otherwise 0."""
+
+    bounds = (0, 1)
 
     @staticmethod
     def reward(mean: float, point: float, state: State, variate: float) -> float:
@@ -126,17 +161,49 @@ class SingleSale(Sales):
         return math.copysign(margin, mean) * ((abs(mean / margin) + variate) // 1)
 
 
+class ArmSale(Noise):
+    """Each arm has one of `prices`, and pays it if the customer buys. A mean is the arm's revenue
+    from a visit, so the chance of a sale is mean / price; above 1, as in `SingleSale`."""
+
+    def __init__(self, prices: Sequence[float] = ()) -> None:
+        self.prices = checks.table("prices", prices, "a list with a price for each arm", None)
+        checks.positive("each of the prices", self.prices.min(initial=1))
+        self.bounds = (0, math.inf)
+
+    def placed(self, width: int) -> Noise:
+        if len(self.prices) != width:
+            raise ValueError(f"sale needs prices, one for each of {width} arms, not {self.prices}")
+        return Noise.placed(self.paying(variant(sale_of_arm, width)), 2 * width)
+
+    def extend(self, states: Floats) -> Floats:
+        return np.hstack([states, np.tile(self.prices, (len(states), 1))])
+
+
+def sale_of_arm(column: int) -> Reward:
+    def sale(mean: float, arm: float, state: State, variate: float) -> float:
+        price = state[column + int(arm)]
+        return price * ((mean / price + variate) // 1)
+
+    return sale
+
+
 ANY_WORLD: dict[str, type[Noise]] = {
     "gaussian": Gaussian,
     "heavy-tailed": HeavyTailed,
     "purchases": Purchases,
 }
-FOR_ARMS = {"bernoulli": Bernoulli} | ANY_WORLD
+FOR_ARMS = {"bernoulli": Bernoulli, "sale": ArmSale} | ANY_WORLD
 FOR_PRICES = ANY_WORLD | {"poisson": Poisson, "sale": SingleSale}
 
 
-def make_noise(named: Any, kinds: Mapping[str, type[Noise]]) -> Noise:
-    """A number is the standard deviation of Gaussian noise."""
+def make_noise(named: Named, kinds: Mapping[str, type[Noise]]) -> Noise:
+    """A number is the standard deviation of Gaussian noise. A list is a noise, then bad spells."""
+    if isinstance(named, list | tuple) and named:
+        noise = make_noise(named[0], kinds)
+        noise.spells = [*noise.spells, *(parts.build("bad spell", s, SPELLS) for s in named[1:])]
+        return noise
     if isinstance(named, str | Mapping):
+        if (kind := named if isinstance(named, str) else named.get("kind")) in list(SPELLS):
+            raise ValueError(f"a bad spell comes after a noise, as in noise=[5, {kind!r}]")
         return parts.build("noise", named, kinds)
     return Gaussian(checks.number("noise", named, at_least=0))

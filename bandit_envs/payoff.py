@@ -10,6 +10,7 @@ by address, so that a loop is compiled once for all worlds.
 """
 
 import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -44,7 +45,7 @@ def outcome(
 
 @functools.cache
 def machine_code(function: Callable[..., float], signature: Any) -> Any:
-    return callback(function, signature, error_model="numpy", forceinline=True)
+    return callback(inspect.unwrap(function), signature, error_model="numpy", forceinline=True)
 
 
 @functools.cache

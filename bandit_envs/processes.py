@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bandit_envs.arrays import Floats
+from bandit_envs import checks
+from bandit_envs.arrays import Bools, Floats, Ints
 
 Generators = Callable[[int], list[np.random.Generator]]
 """Gives a number of new generators that follow from the seed."""
@@ -22,7 +23,7 @@ class Events:
         self.drawn_to = first - 1.0 if rate > 0 else math.inf
         self.ahead = np.empty(0)
 
-    def before(self, end: int) -> np.ndarray:
+    def before(self, end: int) -> Ints:
         """The successes below `end` that have not been returned yet."""
         while self.drawn_to < end:
             count = int((end - self.drawn_to) * self.rate) + 16
@@ -57,3 +58,36 @@ def step_numbers(start: int, steps: int) -> Floats:
     numbers = np.arange(start, start + steps + 1, dtype=float)
     numbers[0] = max(start, 1)
     return numbers
+
+
+class Spans:
+    """Stretches of `length` steps: one from step `at`, or else many, `every` steps apart on
+    average and at random."""
+
+    def __init__(self, length: int, every: int, at: int | None) -> None:
+        self.length, self.every = checks.integer("length", length), checks.integer("every", every)
+        self.at = None if at is None else checks.integer("at", at)
+
+    def begin(self, generators: Generators) -> None:
+        self.starts = Events(generators(1)[0], 1 / self.every, first=1)
+        self.latest = -math.inf
+
+    def cover(self, start: int, steps: int) -> Bools:
+        """Whether each of the `step_numbers` lies in a stretch."""
+        numbers = step_numbers(start, steps)
+        if self.at is not None:
+            return (self.at <= numbers) & (numbers < self.at + self.length)
+        starts = np.append(self.latest, self.starts.before(start + steps + 1))
+        self.latest = starts[-1]
+        return numbers < starts[starts.searchsorted(numbers, "right") - 1] + self.length
+
+
+def overlay(changed: Bools, values: Floats) -> tuple[Bools, Ints, Floats]:
+    """Lay `values`, which has an entry or a row for each of the `step_numbers`, over a course.
+
+    Returns the steps on which either changes. Then, for each state of the two together, its row in
+    the course and its values.
+    """
+    differs = (values[1:] != values[:-1]).reshape(len(changed), -1).any(axis=1)
+    fresh = np.append(True, changed | differs)
+    return fresh[1:], np.append(0, changed.cumsum())[fresh], values[fresh]

@@ -10,7 +10,7 @@ ENVIRONMENTS = {
     "SwitchingBernoulli-v0": "arms.drifting:SwitchingBernoulliEnv",
     "PerArmSwitchingBernoulli-v0": "arms.drifting:PerArmSwitchingBernoulliEnv",
     "DriftingArms-v0": "arms.drifting:DriftingArmsEnv",
-    "RandomArms-v0": "arms.drifting:RandomArmsEnv",
+    "RandomArms-v0": "arms.drawn:RandomArmsEnv",
     "PiecewiseBernoulli-v0": "arms.piecewise:PiecewiseBernoulliEnv",
     "PascalStyle-v0": "arms.pascal:PascalStyleEnv",
     "ForEx-v0": "forex.env:ForExEnv",

@@ -10,6 +10,8 @@ from bandit_envs.arrays import Bools, Floats
 from bandit_envs.base import BanditEnv
 from bandit_envs.noise import Noise
 from bandit_envs.payoff import Mean, outcome
+from bandit_envs.processes import overlay
+from bandit_envs.spells import distortions
 
 
 class Course(NamedTuple):
@@ -35,6 +37,10 @@ class Block(NamedTuple):
     """By step: the random number that its reward is made from."""
 
 
+Solved = tuple[Bools, Floats, Floats, Floats]
+"""A block without its variates."""
+
+
 class SimulatedEnv(BanditEnv):
     """A subclass sets `mean` and `noise`, and supplies `begin` and `course`.
 
@@ -43,7 +49,7 @@ class SimulatedEnv(BanditEnv):
 
     ## Info
     `regret`: the best mean minus the mean of this action. `best_action`. `action`: as applied.
-    `changed`: whether the world differs from the step before.
+    `changed`: whether the world differs from the step before; a bad spell's start and end count.
     """
 
     mean: Mean
@@ -52,8 +58,6 @@ class SimulatedEnv(BanditEnv):
     """For a grid of prices, the price of each action."""
     compilable = True
     """Whether Numba can compile `mean`."""
-    fixed = False
-    """Whether the course is the same for every seed, so that episodes can share its first block."""
     block_size = 16_384
 
     _generated = _place = _end = 0
@@ -75,6 +79,11 @@ class SimulatedEnv(BanditEnv):
         """
         raise NotImplementedError
 
+    def repeats(self) -> bool:
+        """Whether the course is sure to be the same for every seed, and needs nothing from its
+        first block to carry on. Then episodes share that block."""
+        return False
+
     def best_actions(self, course: Course) -> Floats:
         return course.optima
 
@@ -90,6 +99,8 @@ class SimulatedEnv(BanditEnv):
         self._generated = self._place = self._end = 0
         self._started = True
         self.begin()
+        for spell in self.noise.spells:  # Last, so that the world is the same without them.
+            spell.begin(self.generators)
         return result
 
     def next_block(self) -> Block:
@@ -97,21 +108,23 @@ class SimulatedEnv(BanditEnv):
         steps = min(self.block_size, self.horizon - self._generated)
         if not self._started or steps == 0:
             raise gym.error.ResetNeeded("the episode is over or has not begun: call reset()")
-        if self.fixed and self._generated == 0:
+        if self._generated == 0 and self.repeats():
             if steps not in self.openings:
                 self.openings[steps] = self._checked_course(steps)
             course = self.openings[steps]
         else:
             course = self._checked_course(steps)
+        if self.noise.spells:
+            course = self._with_spells(course)
         self._generated += steps
         return Block._make((*course, self.noise.variates(self._noise_rng, steps)))
 
     @functools.cached_property
-    def openings(self) -> dict[int, tuple[Any, ...]]:
-        """The first block of a fixed course, less its noise, by its length."""
+    def openings(self) -> dict[int, Solved]:
+        """The first block of a course that `repeats`, less its noise, by its length."""
         return {}
 
-    def _checked_course(self, steps: int) -> tuple[Any, ...]:
+    def _checked_course(self, steps: int) -> Solved:
         course = self.course(self._generated, steps)
         # Compiled code trusts these shapes.
         changed = np.ascontiguousarray(course.changed, bool)
@@ -120,7 +133,15 @@ class SimulatedEnv(BanditEnv):
         if (changed.shape, states.shape[:-1], optima.shape) != ((steps,), (rows,), (rows,)):
             raise ValueError(f"{type(self).__name__}.course returned arrays of the wrong shapes")
         best = np.ascontiguousarray(self.best_actions(Course(changed, states, optima)), float)
-        return changed, states, optima, best
+        return changed, self.noise.extend(states), optima, best
+
+    def _with_spells(self, course: Solved) -> Solved:
+        changed, states, optima, best = course
+        if states.shape[1] != self.noise.spell_column:
+            raise ValueError(f"{type(self).__name__}'s states leave no place for bad spells")
+        table = distortions(self.noise.spells, self._generated, len(changed))
+        changed, rows, table = overlay(changed, table)
+        return changed, np.hstack([states[rows], table]), optima[rows], best[rows]
 
     def peek(self) -> dict[str, Any]:
         """The truth about the coming step, for an oracle: `changed`, `best_action` and `means`."""

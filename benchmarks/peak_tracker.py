@@ -67,7 +67,7 @@ def compare(problems: dict[str, str]) -> None:
 
 
 def main() -> None:
-    problems = suite("price").groups[0]["envs"]
+    problems = suite("price-v1").groups[0]["envs"]
     compare(problems)
     compare(WEAK_SPOTS)
     for delay in (20, 200):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from bandit_envs.arrays import Bools, Floats
 from bandit_envs.base import arm_space
-from bandit_envs.noise import Bernoulli, Noise
+from bandit_envs.noise import Noise
 from bandit_envs.payoff import State
 from bandit_envs.simulated import Course, SimulatedEnv
 
@@ -25,10 +25,9 @@ class ArmEnv(SimulatedEnv):
     def __init__(self, n_arms: int, noise: Noise, horizon: int, render_mode: str | None) -> None:
         super().__init__(arm_space(n_arms), horizon, render_mode)
         self.n_arms = int(self.highest) + 1
-        self.mean, self.noise = mean_of_arm, noise
+        self.mean, self.noise = mean_of_arm, noise.placed(self.n_arms)
         self.block_size = min(self.block_size, BLOCK_CELLS // self.n_arms)
-        if isinstance(noise, Bernoulli):
-            self.reward_bounds = (0, 1)
+        self.reward_bounds = noise.reported_bounds()
 
     def means(self, start: int, steps: int) -> tuple[Bools, Floats]:
         """The `changed` and `states` of a `Course`."""
@@ -44,10 +43,11 @@ class ArmEnv(SimulatedEnv):
         return Course(changed, means, means.argmax(axis=1).astype(float))
 
     def arm_means(self, states: Floats) -> Floats:
-        return states
+        return states[..., : self.n_arms]
 
     def draw(self, axes: "Axes") -> None:
-        means, best = self.now()
+        state, best = self.now()
+        means = state[: self.n_arms]
         axes.bar(range(self.n_arms), means, color="lightsteelblue")
         axes.bar(best, means[int(best)], color="steelblue", label="best arm")
         if self.last is not None:

@@ -1,14 +1,15 @@
 """An arm problem: a drift, a range of means and a noise, freely combined."""
 
-from typing import Any
-
 import numpy as np
 
 from bandit_envs import checks, parts
 from bandit_envs.arms.base import ArmEnv
-from bandit_envs.arms.drifts import DRIFTS
+from bandit_envs.arms.drifts import DRIFTS, Drift, Still
 from bandit_envs.arrays import Bools, Floats
+from bandit_envs.levels import LEVELS, SharedLevel
+from bandit_envs.named import Named
 from bandit_envs.noise import FOR_ARMS, make_noise
+from bandit_envs.processes import overlay
 
 
 class DriftingArmsEnv(ArmEnv):
@@ -23,11 +24,13 @@ class DriftingArmsEnv(ArmEnv):
     ## Arguments
     A part is a name, or a dict with its parameters: `{"kind": "sinusoidal", "period": 1000}`.
 
-    - `drift="sinusoidal"`: or `random-walk`, `switching`, `per-arm-switching`, `none`.
+    - `drift="sinusoidal"`: or `random-walk`, `switching`, `per-arm-switching`, `comeback`, `none`.
+      A list may add levels that multiply all means: `weekends`, `time-of-day`, `campaigns`,
+      `daily-swings`. A chance stops at 1.
     - `mean_range=(0, 1)`: the drift's means are stretched over it. Click rates are like
       `(0.005, 0.07)`.
     - `noise="bernoulli"`: or the standard deviation of Gaussian rewards, `heavy-tailed`,
-      `purchases`.
+      `purchases`, `sale`. A list may add bad spells: `placeholders`, `wild-first`, `new-units`.
     - `n_arms=5`, `horizon=10_000`.
 
     The observation, the end and `info` are those of `BanditEnv` and `SimulatedEnv`.
@@ -36,29 +39,50 @@ class DriftingArmsEnv(ArmEnv):
     def __init__(
         self,
         n_arms: int = 5,
-        drift: Any = "sinusoidal",
+        drift: Named = "sinusoidal",
         mean_range: tuple[float, float] = (0, 1),
-        noise: Any = "bernoulli",
+        noise: Named = "bernoulli",
         horizon: int = 10_000,
         render_mode: str | None = None,
     ) -> None:
         super().__init__(n_arms, make_noise(noise, FOR_ARMS), horizon, render_mode)
         self.compose(drift, mean_range)
 
-    def compose(self, drift: Any, mean_range: Any) -> None:
-        self.drift = parts.build("drift", drift, DRIFTS)
+    def compose(
+        self, drift: Named, mean_range: tuple[float, float], noise: Named | None = None
+    ) -> None:
+        if noise is not None:
+            self.noise = make_noise(noise, FOR_ARMS).placed(self.n_arms)
+        self.drift, self.levels = make_drifts(drift)
         low, high = checks.table("mean_range", mean_range, "(low, high)", 2).tolist()
-        self.low = checks.number("the low end of mean_range", low, *self.reward_bounds)
-        self.high = checks.number("the high end of mean_range", high, low, self.reward_bounds[1])
+        self.low = checks.number("the low end of mean_range", low, *self.noise.bounds)
+        self.high = checks.number("the high end of mean_range", high, low, self.noise.bounds[1])
 
     def begin(self) -> None:
         self.drift.begin(self.n_arms, self.generators)
+        for level in self.levels:
+            level.begin(self.generators)
 
     def means(self, start: int, steps: int) -> tuple[Bools, Floats]:
         changed, means = self.drift.means(start, steps)
         if (self.low, self.high) != (0, 1):
             means = self.low + (self.high - self.low) * means
+        if self.levels:
+            factors = np.prod([level.factors(start, steps) for level in self.levels], axis=0)
+            changed, rows, factors = overlay(changed, factors)
+            means = np.minimum(means[rows] * factors[:, None], self.noise.bounds[1])
         return changed, means
+
+
+def make_drifts(named: Named) -> tuple[Drift, list[SharedLevel]]:
+    """At most one drift of the arms' own means, and any number of shared levels."""
+    kinds: dict[str, type[Drift | SharedLevel]] = {**DRIFTS, **LEVELS}
+    listed = named if isinstance(named, list | tuple) else [named]
+    built = [parts.build("drift", one, kinds) for one in listed]
+    drifts = [part for part in built if isinstance(part, Drift)] or [Still()]
+    if len(drifts) > 1:
+        raise ValueError(f"drift may hold only one of {', '.join(DRIFTS)}, not {named!r:.200}")
+    return drifts[0], [part for part in built if isinstance(part, SharedLevel)]
 
 
 class SwitchingBernoulliEnv(DriftingArmsEnv):
@@ -99,36 +123,3 @@ class PerArmSwitchingBernoulliEnv(SwitchingBernoulliEnv):
     """
 
     kind = "per-arm-switching"
-
-
-class RandomArmsEnv(DriftingArmsEnv):
-    """Bernoulli arms whose kind of drift, its pace and the range of means are drawn at `reset`.
-
-    The range is all of (0, 1), a random part of it, or like click rates. `problem` holds what was
-    drawn. The arguments are `n_arms=5` and `horizon=10_000`; all else is as in `DriftingArmsEnv`.
-    """
-
-    def __init__(
-        self, n_arms: int = 5, horizon: int = 10_000, render_mode: str | None = None
-    ) -> None:
-        super().__init__(n_arms, horizon=horizon, render_mode=render_mode)
-
-    def begin(self) -> None:
-        [rng] = self.generators(1)
-        steps = 300 * 30 ** rng.random()  # About how long the best arm stays the best.
-        drifts = [
-            {"kind": "none"},
-            *[{"kind": "switching", "switch_rate": 1 / steps}] * 2,
-            *[{"kind": "per-arm-switching", "switch_rate": 0.5 / steps}] * 2,
-            {"kind": "sinusoidal", "period": 5 * steps},
-            {"kind": "random-walk", "sd": 0.2 / np.sqrt(steps).item()},
-        ]
-        width, top = rng.uniform(0.2, 0.8), rng.uniform(0.03, 0.2)
-        low = rng.uniform(0, 1 - width)
-        ranges = [(0, 1), (0, 1), (low, low + width), (top / 10, top)]
-        self.problem = {
-            "drift": drifts[rng.integers(len(drifts))],
-            "mean_range": ranges[rng.integers(len(ranges))],
-        }
-        self.compose(**self.problem)
-        super().begin()

@@ -61,6 +61,25 @@ class Still(Switching):
         super().__init__(0)
 
 
+class Comeback(Drift):
+    """The means, from U(0, 1 - lead), stay still for `calm` steps. Then the worst arm becomes the
+    best by `lead`, and no other arm shows it."""
+
+    def __init__(self, calm: int = 5000, lead: float = 0.2) -> None:
+        self.calm = checks.integer("calm", calm)
+        self.lead = checks.positive("lead", checks.number("lead", lead, 0, 1))
+
+    def begin(self, n_arms: int, generators: Generators) -> None:
+        [rng] = generators(1)
+        before = (1 - self.lead) * rng.random(n_arms)
+        self.table = np.array([before, before])
+        self.table[1, before.argmin()] = before.max() + self.lead
+
+    def means(self, start: int, steps: int) -> tuple[Bools, Floats]:
+        rows = (step_numbers(start, steps) > self.calm).astype(np.int64)
+        return np.diff(rows) > 0, self.table[rows[0] : rows[-1] + 1]
+
+
 class Sinusoidal(Drift):
     """Each mean is 0.5 + 0.4 sin(2π step / period + phase); the phases are evenly spread."""
 
@@ -104,4 +123,5 @@ DRIFTS: dict[str, type[Drift]] = {
     "per-arm-switching": PerArmSwitching,
     "sinusoidal": Sinusoidal,
     "random-walk": RandomWalk,
+    "comeback": Comeback,
 }

@@ -74,7 +74,7 @@ class PiecewiseBernoulliEnv(ArmEnv):
         horizon = own_horizon if horizon is None else horizon
         super().__init__(table.shape[1], rewards, horizon, render_mode)
         for extreme in (table.min(), table.max()):
-            checks.number("each of the means", extreme, *self.reward_bounds)
+            checks.number("each of the means", extreme, *rewards.bounds)
         if starts is None:
             starts = (np.arange(len(table)) * max(self.horizon, len(table)) // len(table)).tolist()
         steps = checks.table("starts", starts, "one step for each row of means", len(table))

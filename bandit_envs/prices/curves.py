@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bandit_envs import checks
 from bandit_envs.arrays import Floats
 from bandit_envs.payoff import HEIGHT, PEAK, SHAPE, State
+
+Path = float | Floats
+"""A constant, or a value for each step or state."""
 
 
 class Frame(NamedTuple):
@@ -26,12 +29,15 @@ class Frame(NamedTuple):
 class Curve:
     """A subclass gives `mean`, and `shape` if it has numbers of its own.
 
-    A drift moves the peak by `shift` and its profit by `level`, and takes `morph` from 0 to 1.
+    A drift moves the peak by `shift` and its profit by `level`, takes `morph` from 0 to 1, and
+    multiplies the whole curve by `factor`.
     """
 
     compilable = True
     default_peak = 0.5
     default_height = 100.0
+    amounts: tuple[int, ...] = (HEIGHT,)
+    """The columns of a state that, multiplied by a factor, multiply the whole curve by it."""
 
     def __init__(self, frame: Frame) -> None:
         self.low, self.high, self.cost = frame.low, frame.high, frame.cost
@@ -48,17 +54,19 @@ class Curve:
     def mean(price: float, state: State) -> float:
         raise NotImplementedError
 
-    def shape(self, morph: Any) -> tuple[Any, ...]:
+    def shape(self, morph: Path) -> tuple[Path, ...]:
         return ()
 
-    def top(self, shift: Any, level: Any) -> tuple[Any, Any]:
+    def top(self, shift: Path, level: Path) -> tuple[Path, Path]:
         return self.peak + shift, self.height + level
 
-    def states(self, count: int, shift: Any, level: Any, morph: Any) -> Floats:
+    def states(
+        self, count: int, shift: Path, level: Path, morph: Path, factor: Path = 1.0
+    ) -> Floats:
         columns = self.cost, *self.top(shift, level), *self.shape(morph)
         states = np.empty((count, len(columns)))
         for place, column in enumerate(columns):
-            states[:, place] = column
+            states[:, place] = column * factor if place in self.amounts else column
         return states
 
     def summits(self, states: Floats) -> Floats:
@@ -70,6 +78,7 @@ class Parabola(Curve):
     """height - curvature · (price - peak)². A morph doubles the curvature."""
 
     default_height = 1700.0
+    amounts = HEIGHT, SHAPE
 
     def __init__(self, frame: Frame, curvature: float | None = None) -> None:
         super().__init__(frame)
@@ -81,7 +90,7 @@ class Parabola(Curve):
     def mean(price: float, state: State) -> float:
         return state[HEIGHT] - state[SHAPE] * (price - state[PEAK]) * (price - state[PEAK])
 
-    def shape(self, morph: Any) -> tuple[Any, ...]:
+    def shape(self, morph: Path) -> tuple[Path, ...]:
         return (self.curvature * (1 + morph),)
 
 
@@ -89,6 +98,7 @@ class FlatStretch(Curve):
     """A parabolic hill on a flat floor at a third of its height. A morph halves its `radius`."""
 
     default_peak = 0.7
+    amounts = HEIGHT, SHAPE + 1
 
     def __init__(self, frame: Frame, radius: float | None = None) -> None:
         super().__init__(frame)
@@ -99,7 +109,7 @@ class FlatStretch(Curve):
         distance = (price - state[PEAK]) / state[SHAPE]
         return state[HEIGHT] - state[SHAPE + 1] * min(distance * distance, 1.0)
 
-    def shape(self, morph: Any) -> tuple[Any, ...]:
+    def shape(self, morph: Path) -> tuple[Path, ...]:
         return self.radius / (1 + morph), self.depth * 2 / 3
 
 
@@ -110,6 +120,7 @@ class TwoHills(Curve):
     """
 
     default_peak = 0.3
+    amounts = HEIGHT, SHAPE + 4
 
     def __init__(
         self,
@@ -133,7 +144,7 @@ class TwoHills(Curve):
         )
         return state[HEIGHT] + state[SHAPE + 4] * (hills - 1)
 
-    def shape(self, morph: Any) -> tuple[Any, ...]:
+    def shape(self, morph: Path) -> tuple[Path, ...]:
         swapped = morph * (1 - self.ratio)
         return self.radius, self.gap, 1 - swapped, self.ratio + swapped, self.depth
 
@@ -149,6 +160,7 @@ class OwnCurve(Curve):
     """
 
     compilable = False
+    amounts = HEIGHT, SHAPE
 
     def __init__(self, frame: Frame, function: Callable[[float], float]) -> None:
         from scipy.optimize import minimize_scalar
@@ -173,7 +185,10 @@ class OwnCurve(Curve):
         return checks.number(f"the curve's value at {price:g}", self.function(price))
 
     def mean(self, price: float, state: State) -> float:  # type: ignore[override]
-        return self.value(price - (state[PEAK] - self.peak)) + state[HEIGHT]
+        return state[SHAPE] * self.value(price - (state[PEAK] - self.peak)) + state[HEIGHT]
+
+    def shape(self, morph: Path) -> tuple[Path, ...]:
+        return (1.0,)
 
     def summits(self, states: Floats) -> Floats:
         ends = np.broadcast_to([self.low, self.high], (len(states), 2))

@@ -4,13 +4,12 @@ Below, r is the margin as a share of the margin at the peak: (price - cost) / (p
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
 from bandit_envs import checks
 from bandit_envs.payoff import COST, HEIGHT, PEAK, SHAPE, State
-from bandit_envs.prices.curves import Curve, Frame
+from bandit_envs.prices.curves import Curve, Frame, Path
 
 
 class Profit(Curve):
@@ -22,7 +21,7 @@ class Profit(Curve):
         if self.peak <= self.cost:
             raise ValueError(f"the peak, {self.peak:g}, must be above the cost, {self.cost:g}")
 
-    def top(self, shift: Any, level: Any) -> tuple[Any, Any]:
+    def top(self, shift: Path, level: Path) -> tuple[Path, Path]:
         margin = self.peak - self.cost
         growth = np.maximum(1 + shift / margin, 0.02)
         return self.cost + margin * growth, np.maximum(self.height + level, 0) * growth
@@ -58,7 +57,7 @@ class Logit(Profit):
         r, k = (price - state[COST]) / (state[PEAK] - state[COST]), state[SHAPE]
         return state[HEIGHT] * r * k / (k - 1 + math.exp(min(k * (r - 1), 700.0)))
 
-    def shape(self, morph: Any) -> tuple[Any, ...]:
+    def shape(self, morph: Path) -> tuple[Path, ...]:
         return (self.steepness * (1 + morph),)
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from bandit_envs import checks
+from bandit_envs.draws import Draw
 from bandit_envs.prices.drifting import CURVES, DriftingPriceEnv, cost_below
 
 
@@ -18,6 +20,9 @@ class RandomPriceEnv(DriftingPriceEnv):
     - The curve's depth is from 10 to 1,000, and a parabola's height is unrelated to it. So regret
       differs widely between seeds: compare agents by their ratio to `random` on each seed.
 
+    `realistic=True` also draws what a shop's data has: sparse sales, buyers at one end of the range
+    only, a hill that comes back after a calm, a ladder, shared levels and bad spells.
+
     A space cannot change between episodes, so `price_range=(100, 200)` is an argument, as is
     `horizon=10_000`. `problem` holds the drawn arguments of `DriftingPriceEnv`, which describes all
     the rest.
@@ -28,26 +33,22 @@ class RandomPriceEnv(DriftingPriceEnv):
         price_range: tuple[float, float] = (100, 200),
         horizon: int = 10_000,
         render_mode: str | None = None,
+        realistic: bool = False,
     ) -> None:
         super().__init__(price_range=price_range, horizon=horizon, render_mode=render_mode)
-        self.fixed = False
+        self.realistic = checks.flag("realistic", realistic)
 
     def begin(self) -> None:
-        self.problem = Draw(self.generators(1)[0], *self.price_range, self.horizon).problem()
+        kind = RealisticDraw if self.realistic else PriceDraw
+        self.problem = kind(self.generators(1)[0], *self.price_range, self.horizon).problem()
         self.compose(**self.problem)
         super().begin()
 
 
-class Draw:
+class PriceDraw(Draw):
     def __init__(self, rng: np.random.Generator, low: float, high: float, horizon: int) -> None:
-        self.rng, self.low, self.width, self.horizon = rng, low, high - low, horizon
-
-    def scale(self, low: float, high: float) -> float:
-        """A draw whose logarithm is uniform."""
-        return float(low * (high / low) ** self.rng.random())
-
-    def pick(self, options: list[str]) -> str:
-        return options[self.rng.integers(len(options))]
+        super().__init__(rng, horizon)
+        self.low, self.width = low, high - low
 
     def problem(self) -> dict[str, Any]:
         rng, low, width = self.rng, self.low, self.width
@@ -116,3 +117,63 @@ class Draw:
                     "steps": (start, start + self.scale(100, 3000)),
                 }
         return {"kind": kind}
+
+
+class RealisticDraw(PriceDraw):
+    def problem(self) -> dict[str, Any]:
+        problem = super().problem()
+        match kind := self.pick(["plain"] * 6 + ["sparse"] * 2 + ["one end", "comeback"]):
+            case "sparse":
+                problem |= self.sparse()
+            case "one end":
+                problem |= self.one_end()
+            case "comeback":
+                problem |= self.comeback()
+        if kind != "one end" and self.rng.random() < 0.15:
+            problem["ladder"] = self.width / int(self.rng.integers(5, 21))
+        height, noise = problem["height"], problem["noise"]
+        usual = height or noise["units"] * (problem["peak"] - problem["cost"])
+        # Profit comes and goes with the customers; a parabola's height is arbitrary.
+        if problem["curve"]["kind"] != "parabola" or height is None:
+            problem["drift"] += self.levels()
+        return problem | {"noise": [noise, *self.spells(abs(usual))]}
+
+    def sparse(self) -> dict[str, Any]:
+        """One visitor a step, who seldom buys."""
+        cost = cost_below(self.low, self.width * self.rng.uniform(0.05, 0.3))
+        peak = self.low + self.width * self.rng.uniform(0.15, 0.7)
+        return {
+            "curve": self.demand(),
+            "drift": [self.drift(peak, peak - cost)],
+            "noise": {"kind": "sale", "units": self.scale(0.02, 0.15)},
+            "peak": peak,
+            "height": None,
+            "cost": cost,
+        }
+
+    def one_end(self) -> dict[str, Any]:
+        """Only the lowest prices find buyers."""
+        return {
+            "curve": self.pick([{"kind": "linear"}, {"kind": "logit", "steepness": 6}]),
+            "drift": [{"kind": "random-walk", "sd": self.width * self.scale(1e-5, 3e-4)}],
+            "noise": {"kind": "poisson", "units": self.scale(1, 30)},
+            "peak": self.low + self.width * self.scale(0.03, 0.12),
+            "height": None,
+            "cost": cost_below(self.low, self.width * self.rng.uniform(0, 0.02)),
+        }
+
+    def comeback(self) -> dict[str, Any]:
+        side, depth = self.pick([-1, 1]), self.scale(10, 1000)
+        gap = self.width * self.rng.uniform(0.3, 0.5)
+        hills = {"gap": side * gap, "radius": gap * self.rng.uniform(0.2, 0.4)}
+        return {
+            "curve": {"kind": "two-hills", "ratio": self.rng.uniform(0.5, 0.85), **hills},
+            "drift": [{"kind": "comeback", "calm": self.moment()}],
+            "noise": {"kind": "gaussian", "sd": depth * self.scale(0.02, 0.25)},
+            "peak": self.low + self.width * (0.5 - side * self.rng.uniform(0.1, 0.35)),
+            "height": depth,
+        }
+
+    def demand(self) -> dict[str, Any]:
+        logit = {"kind": "logit", "steepness": self.scale(2, 8)}
+        return self.pick([{"kind": "linear"}, {"kind": "exponential"}, logit])

@@ -1,18 +1,22 @@
 """A price problem: a curve, a drift and a noise, freely combined."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
 
 from bandit_envs import checks, parts
-from bandit_envs.arrays import Floats
+from bandit_envs.arrays import Floats, Ints
 from bandit_envs.base import MAX_ARMS
+from bandit_envs.levels import LEVELS, SharedLevel
+from bandit_envs.named import Named, Part
 from bandit_envs.noise import FOR_PRICES, Sales, make_noise
 from bandit_envs.payoff import MEAN, best_columns, machine_code
 from bandit_envs.prices import curves, demand
-from bandit_envs.prices.drifts import DRIFTS, Drift, Movement, Ramps
+from bandit_envs.prices.drifts import DRIFTS, Drift, Movement, Ramps, Shared
+from bandit_envs.prices.ladder import Ladder
 from bandit_envs.simulated import Course, SimulatedEnv
 
 if TYPE_CHECKING:
@@ -45,40 +49,51 @@ class DriftingPriceEnv(SimulatedEnv):
 
     - `curve="parabola"`: or `linear`, `exponential`, `logit`, `constant-elasticity` (the demand
       under a profit curve), `two-hills`, `flat-stretch`, or a function of the price.
-    - `drift="ramps"`: or `none`, `jumps`, `seasonal`, `random-walk`, `level`, `reshape`, `swap`; a
-      list of these, which add up; or a list of ramps `(from, to, shift)`. The thesis' ramps are
+    - `drift="ramps"`: or `none`, `jumps`, `seasonal`, `random-walk`, `level`, `reshape`, `swap`,
+      `comeback`; a level that multiplies the curve: `weekends`, `time-of-day`, `campaigns`,
+      `daily-swings`; a list of these; or a list of ramps `(from, to, shift)`. The thesis' ramps are
       `[(2000, 2400, -10), (3400, 4200, 20), (5200, 6400, -30), (7400, 9000, 40)]`.
-    - `noise=5`: a standard deviation, or `heavy-tailed`, `poisson`, `sale`, `purchases`.
+    - `noise=5`: a standard deviation, or `heavy-tailed`, `poisson`, `sale`, `purchases`. A list
+      may add bad spells: `placeholders`, `wild-first`, `new-units`.
     - `price_range=(100, 200)`. Defaults that are measured in prices stretch with it.
     - `peak=150`: where the peak starts.
     - `height`: the profit there; 1,700 for the parabola (100 in the thesis' figures), else 100.
     - `cost=80`: of one unit, for profit curves and sales.
     - `horizon=10_000`. It does not stretch the drift.
+    - `ladder`: only prices this far apart, from the lowest up, may be charged. A price is rounded
+      to the nearest, without the player being told, and regret is against the best of them.
 
     The observation, the end and `info` are those of `BanditEnv` and `SimulatedEnv`.
     """
 
     def __init__(
         self,
-        curve: Any = "parabola",
-        drift: Any = "ramps",
-        noise: Any = 5,
+        curve: Part | Callable[[float], float] = "parabola",
+        drift: Named = "ramps",
+        noise: Named = 5,
         price_range: tuple[float, float] = (100, 200),
         peak: float | None = None,
         height: float | None = None,
         cost: float | None = None,
         horizon: int = 10_000,
         render_mode: str | None = None,
+        ladder: float | None = None,
     ) -> None:
         low, high = checks.table("price_range", price_range, "(low, high)", 2).tolist()
         checks.positive("the width of price_range", high - low)
         self.price_range = low, high
         super().__init__(self.make_space(), horizon, render_mode)
-        self.compose(curve, drift, noise, peak, height, cost)
-        self.fixed = not any(part.random for part in self.drifts)
+        self.compose(curve, drift, noise, peak, height, cost, ladder)
 
     def compose(
-        self, curve: Any, drift: Any, noise: Any, peak: Any, height: Any, cost: Any
+        self,
+        curve: Part | Callable[[float], float],
+        drift: Named,
+        noise: Named,
+        peak: float | None,
+        height: float | None,
+        cost: float | None,
+        ladder: float | None = None,
     ) -> None:
         low, high = self.price_range
         if cost is None:
@@ -99,6 +114,23 @@ class DriftingPriceEnv(SimulatedEnv):
             self.curve = parts.build("curve", curve, CURVES, frame)
         self.mean, self.compilable = self.curve.mean, self.curve.compilable
         self.drifts = make_drifts(drift, self.curve)
+        width = self.curve.states(0, 0, 0, 0).shape[1]
+        self.ladder = None if ladder is None else Ladder(ladder, low, high, width)
+        if self.ladder is not None:
+            if self.discrete:
+                raise TypeError("a grid of prices takes no ladder: set n_prices instead")
+            self.mean = self.ladder.mean(self.mean)
+            self.noise = self.noise.paying(self.ladder.reward(self.noise.reward))
+            width += len(self.ladder.numbers)
+        self.noise = self.noise.placed(width)
+        self.openings, self._composed = {}, [self.curve, *self.drifts]
+
+    def repeats(self) -> bool:
+        return (
+            self._composed == [self.curve, *self.drifts]
+            and all(type(part) in BUILT_IN for part in (self, *self._composed))
+            and not any(drift.random for drift in self.drifts)
+        )
 
     def make_space(self) -> spaces.Box | spaces.Discrete:
         return spaces.Box(*self.price_range, shape=(1,), dtype=np.float64)
@@ -108,9 +140,7 @@ class DriftingPriceEnv(SimulatedEnv):
             drift.begin(self.generators)
 
     def course(self, start: int, steps: int) -> Course:
-        movement, *others = (drift.move(start, steps) for drift in self.drifts)
-        for other in others:
-            movement = Movement(*map(np.add, movement, other))
+        movement = functools.reduce(Movement.plus, (d.move(start, steps) for d in self.drifts))
         fresh = np.zeros(steps + 1, bool)
         fresh[0] = True
         for path in movement:
@@ -119,11 +149,13 @@ class DriftingPriceEnv(SimulatedEnv):
         paths = (path[fresh] if isinstance(path, np.ndarray) else path for path in movement)
         states = self.curve.states(int(np.count_nonzero(fresh)), *paths)
         summits = self.curve.summits(states).clip(*self.price_range)
+        if self.ladder is not None:
+            states, summits = self.ladder.extend(states), self.ladder.around(summits)
         if summits.shape[1] > 1:
             summits = np.take_along_axis(summits, self.best_of(states, summits)[:, None], axis=1)
         return Course(fresh[1:], states, summits[:, 0])
 
-    def best_of(self, states: Floats, prices: Floats) -> Any:
+    def best_of(self, states: Floats, prices: Floats) -> Ints:
         """For each state, which of the prices in its row is the best."""
         if self.compilable:
             return best_columns(machine_code(self.mean, MEAN).address, states, prices)
@@ -150,7 +182,7 @@ class StaticPriceEnv(DriftingPriceEnv):
     As `DriftingPriceEnv`, with `drift="none"`.
     """
 
-    def __init__(self, drift: Any = "none", **settings: Any) -> None:
+    def __init__(self, drift: Named = "none", **settings: Any) -> None:
         super().__init__(drift=drift, **settings)
 
 
@@ -188,12 +220,23 @@ def cost_below(lowest_price: float, margin: float) -> float:
     return max(cost, lowest_price / 2) if lowest_price > 0 else cost
 
 
-def make_drifts(named: Any, curve: curves.Curve) -> list[Drift]:
-    """From one drift, a list of drifts or a list of ramps."""
+def make_drifts(named: Named | Floats, curve: curves.Curve) -> list[Drift]:
+    """From one drift, a list of drifts or a list of ramps. Shared levels come last."""
     if not isinstance(named, list | tuple | np.ndarray):
-        return [parts.build("drift", named, DRIFTS, curve)]
-    if len(named) == 0:
+        named = [named]
+    elif len(named) == 0:
         return [Drift(curve)]
-    if isinstance(named[0], str | Mapping):
-        return [parts.build("drift", one, DRIFTS, curve) for one in named]
-    return [Ramps(curve, list(named))]
+    elif not isinstance(named[0], str | Mapping):
+        return [Ramps(curve, list(named))]
+    kinds: dict[str, Callable[..., Drift | SharedLevel]] = {**LEVELS}
+    kinds |= {name: functools.partial(kind, curve) for name, kind in DRIFTS.items()}
+    built = [parts.build("drift", one, kinds) for one in named]
+    levels = [Shared(part) for part in built if isinstance(part, SharedLevel)]
+    return [*(part for part in built if isinstance(part, Drift)), *levels]
+
+
+BUILT_IN = (
+    *(DriftingPriceEnv, StaticPriceEnv, DriftingPriceDiscreteEnv),
+    *(*CURVES.values(), curves.OwnCurve, *DRIFTS.values()),
+)
+"""The classes that are known to draw nothing unless they say so. A subclass might."""

@@ -1,13 +1,14 @@
 """Ways for a curve to move. Steps count from 1; defaults stretch with the price range."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bandit_envs import checks
 from bandit_envs.arrays import Floats
-from bandit_envs.prices.curves import Curve
+from bandit_envs.levels import SharedLevel
+from bandit_envs.prices.curves import Curve, Path, TwoHills
 from bandit_envs.processes import Events, Generators, Walk, step_numbers
 
 THESIS_RAMPS = ((2000, 2400, -0.1), (3400, 4200, 0.2), (5200, 6400, -0.3), (7400, 9000, 0.4))
@@ -17,9 +18,14 @@ THESIS_RAMPS = ((2000, 2400, -0.1), (3400, 4200, 0.2), (5200, 6400, -0.3), (7400
 class Movement(NamedTuple):
     """Each is a constant, or has a value for the step before a block and for each step in it."""
 
-    shift: Any = 0.0
-    level: Any = 0.0
-    morph: Any = 0.0
+    shift: Path = 0.0
+    level: Path = 0.0
+    morph: Path = 0.0
+    factor: Path = 1.0
+
+    def plus(self, other: "Movement") -> "Movement":
+        shift, level = self.shift + other.shift, self.level + other.level
+        return Movement(shift, level, self.morph + other.morph, self.factor * other.factor)
 
 
 class Drift:
@@ -181,6 +187,38 @@ class Swap(Drift):
         return Movement(morph=np.interp(place, (0.8, 1, 1.8, 2), (0, 1, 1, 0)))
 
 
+class Comeback(Drift):
+    """After `calm` steps, the lower of two hills rises above the other, which stays as it was."""
+
+    def __init__(self, curve: Curve, calm: int = 5000) -> None:
+        self.calm = checks.integer("calm", calm)
+        if not (isinstance(curve, TwoHills) and curve.ratio >= 0.01):
+            raise ValueError(
+                "the drift comeback needs curve='two-hills', at a ratio of 0.01 or more"
+            )
+        # The hills swap, and the curve is stretched up from its floor until the first is restored.
+        self.factor, self.level = 1 / curve.ratio, (curve.height - curve.depth) * (curve.ratio - 1)
+
+    def move(self, start: int, steps: int) -> Movement:
+        risen = (step_numbers(start, steps) > self.calm).astype(float)
+        return Movement(0.0, self.level * risen, risen, self.factor**risen)
+
+
+class Shared(Drift):
+    """A level that all prices share."""
+
+    random = True
+
+    def __init__(self, level: SharedLevel) -> None:
+        self.level = level
+
+    def begin(self, generators: Generators) -> None:
+        self.level.begin(generators)
+
+    def move(self, start: int, steps: int) -> Movement:
+        return Movement(factor=self.level.factors(start, steps))
+
+
 DRIFTS: dict[str, type[Drift]] = {
     "none": Drift,
     "ramps": Ramps,
@@ -190,4 +228,5 @@ DRIFTS: dict[str, type[Drift]] = {
     "level": Level,
     "reshape": Reshape,
     "swap": Swap,
+    "comeback": Comeback,
 }

@@ -11,7 +11,7 @@ import evaluation
 from evaluation.experiments.config import suite
 from tests.problems import PRICES
 
-PROBLEMS = suite("price").groups[0]["envs"]
+PROBLEMS = suite("price-v1").groups[0]["envs"]
 
 
 def regret(env, runs=10, **options):

@@ -2,7 +2,10 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-import bandit_envs  # noqa: F401
+from bandit_envs.payoff import PEAK
+from bandit_envs.prices.drifting import DriftingPriceEnv
+from bandit_envs.prices.drifts import DRIFTS, Drift, Movement
+from bandit_envs.simulated import Course
 
 
 def steps(env, action):
@@ -41,3 +44,52 @@ def test_a_grid_pays_for_missing_the_optimum():
 def test_a_bad_drift_schedule_is_refused(drift):
     with pytest.raises(ValueError, match="drift"):
         gym.make("DriftingPrice-v0", drift=drift)
+
+
+class Nudge(Drift):
+    def begin(self, generators):
+        self.shift = generators(1)[0].normal()
+
+    def move(self, start, steps):
+        return Movement(shift=self.shift)
+
+
+class NudgedEnv(DriftingPriceEnv):
+    def course(self, start, steps):
+        changed, states, optima = super().course(start, steps)
+        shift = self.np_random.normal()
+        states[:, PEAK] += shift
+        return Course(changed, states, optima + shift)
+
+
+def first_optimum(env, seed):
+    env.reset(seed=seed)
+    return env.peek()["best_action"]
+
+
+def test_a_subclass_with_a_random_course_shares_no_block():
+    env = NudgedEnv()
+    assert first_optimum(env, 0) != first_optimum(env, 1)
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda env: env.drifts.append(Nudge(env.curve)),
+        lambda env: env.compose("parabola", "nudge", 5, None, None, None),
+        lambda env: env.compose("parabola", "none", 5, 120, None, None),
+    ],
+)
+def test_an_altered_problem_does_not_reuse_the_old_block(alter, monkeypatch):
+    monkeypatch.setitem(DRIFTS, "nudge", Nudge)
+    env = DriftingPriceEnv()
+    assert first_optimum(env, 0) == 150
+    alter(env)
+    optima = {first_optimum(env, seed) for seed in (0, 1)}
+    assert optima == {120} or len(optima - {150}) == 2
+
+
+def test_the_built_in_fixed_course_is_made_once():
+    env = DriftingPriceEnv()
+    blocks = [env.reset(seed=seed) and env.next_block() for seed in (0, 1)]
+    assert blocks[0].states is blocks[1].states

@@ -13,35 +13,13 @@ from bandit_envs.arms.drifts import DRIFTS as ARM_DRIFTS
 from bandit_envs.arms.published import PROBLEMS
 from bandit_envs.prices.drifting import CURVES
 from bandit_envs.prices.drifts import DRIFTS
+from tests.worlds import assert_optimal, history, wavy
 
-
-def wavy(price):
-    return 10 * math.sin(price / 7) - abs(price - 160) / 5
-
-
-def history(env, seed=0):
-    """Each step's state, optimum and best action."""
-    env.reset(seed=seed)
-    blocks = [env.next_block() for _ in range(-(-env.horizon // env.block_size))]
-    by_step = [
-        [part[b.changed.cumsum()] for part in (b.states, b.optima, b.best_actions)] for b in blocks
-    ]
-    return [np.concatenate(part) for part in zip(*by_step, strict=True)]
-
-
-def assert_optimal(env, seed=0):
-    prices = np.linspace(*env.price_range, 501).tolist()
-    states, optima, best_actions = (part[::499].tolist() for part in history(env, seed))
-    for state, optimum, action in zip(states, optima, best_actions, strict=True):
-        assert prices[0] <= optimum <= prices[-1]
-        assert env.mean(optimum, state) >= max(env.mean(p, state) for p in prices) - 1e-9
-        if env.points is not None:
-            on_grid = [env.mean(price, state) for price in env.points]
-            assert on_grid[int(action)] == max(on_grid)
+ANY_CURVE = [drift for drift in [*DRIFTS, "daily-swings"] if drift != "comeback"]
 
 
 @pytest.mark.parametrize("curve", [*CURVES, wavy])
-@pytest.mark.parametrize("drift", [*DRIFTS, [(0, 2000, 90), (2000, 5000, -200)]])
+@pytest.mark.parametrize("drift", [*ANY_CURVE, [(0, 2000, 90), (2000, 5000, -200)]])
 def test_the_optimum_beats_every_price(curve, drift):
     assert_optimal(gym.make("DriftingPriceDiscrete-v0", curve=curve, drift=drift, horizon=5000))
 
@@ -57,7 +35,7 @@ def test_drawn_problems_are_valid_and_varied(price_range):
 
 @pytest.mark.parametrize(
     ("name", "drift"),
-    [("DriftingPrice-v0", drift) for drift in [*DRIFTS, ["level", "jumps", "random-walk"]]]
+    [("DriftingPrice-v0", drift) for drift in [*ANY_CURVE, ["level", "jumps", "random-walk"]]]
     + [("DriftingArms-v0", drift) for drift in ARM_DRIFTS],
 )
 def test_no_drift_depends_on_the_blocks(name, drift):

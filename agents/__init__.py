@@ -26,7 +26,6 @@ from agents.arms.ucb import DiscountedUCB as DiscountedUCB
 from agents.arms.ucb import RecencyUCB as RecencyUCB
 from agents.arms.ucb import SlidingWindowUCB as SlidingWindowUCB
 from agents.base import Agent as Agent
-from agents.base import UnsuitableError as UnsuitableError
 from agents.cts.sampler import GlobalCTS as GlobalCTS
 from agents.cts.sampler import GlobalCTS2 as GlobalCTS2
 from agents.cts.sampler import NPGlobalCTS as NPGlobalCTS
@@ -43,8 +42,8 @@ from agents.lif.stabilized import LiFTD2Perfect as LiFTD2Perfect
 from agents.lif.stabilized import LiFTD2SP1 as LiFTD2SP1
 from agents.lif.stabilized import LiFTD2SP2 as LiFTD2SP2
 from agents.lif.stabilized import StabilizedLiF as StabilizedLiF
+from agents.live.decision import Decision as Decision
 from agents.live.delay import delayed as delayed
-from agents.live.ledger import Decision as Decision
 from agents.live.rows import RowError as RowError
 from agents.live.storage import editing as editing
 from agents.live.storage import load as load
@@ -55,6 +54,9 @@ from agents.prices.least_squares import DiscountedLeastSquares as DiscountedLeas
 from agents.prices.quadratic import EpsilonFirst as EpsilonFirst
 from agents.prices.quadratic import QuadraticThompson as QuadraticThompson
 from agents.prices.spsa import SPSA as SPSA
+from agents.protocols import Driver as Driver
+from agents.protocols import Learner as Learner
+from agents.protocols import UnsuitableError as UnsuitableError
 from agents.registry import make as make
 from agents.registry import names as names
 from agents.third_party.check import check as check

@@ -1,78 +1,64 @@
-"""What every built-in agent offers: checked decisions and rewards, singly or in batches."""
+"""What callers get from every built-in agent: checked calls, each of which is atomic."""
 
+import copy
 import functools
-from collections.abc import Callable, Iterable, Mapping
+import logging
+from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import Space
+from numpy.typing import ArrayLike
 
+from agents import overrides
 from agents.algorithm import Algorithm
-from agents.live.ledger import MAX_DELAY, Decision, Ledger
+from agents.live import storage
+from agents.live.decision import Action, Decision
+from agents.live.ledger import MAX_DELAY, Ledger
 from agents.live.rows import checked_rows
-from agents.registry import REGISTRY
-from agents.sampling import Random
+from agents.live.validation import NUMBERS, Validator, checked_reward
+from agents.registry import Registered
 from bandit_core import checks
-from bandit_core.signatures import keywords
 
-NUMBERS = frozenset({float, int, bool, np.float64, np.int64, np.bool_})
-"""Rewards of these types need only a check of their range."""
-
-
-class UnsuitableError(ValueError):
-    """The agent cannot play this kind of problem."""
+Truth = Mapping[str, Any]
+Outcome = tuple[Decision, Action, float]
 
 
-class Agent(Algorithm):
-    """An algorithm behind checks, with a record of the decisions that wait for their rewards.
+class Agent(Registered, Algorithm):
+    """An algorithm, behind a validator of its input and a ledger of its open decisions.
 
-    A call that is refused changes nothing. A subclass is registered by giving it a name:
-    `class Mine(ArmAgent, name="mine")`. Its parameters are keyword-only.
+    A call that is refused changes nothing, and threads may share an agent. A subclass is
+    registered by giving it a name: `class Mine(ArmAgent, name="mine")`.
     """
 
-    name: ClassVar[str]
-    action_type: ClassVar[type]
-    reward_bounds: ClassVar[tuple[float, float]] = (-1e100, 1e100)
-    oracle = False
-    """Whether the agent is told the truth about the world."""
-
-    settings: dict[str, Any]
-    """The parameters that the agent was built with."""
+    validator: Validator
+    ledger: Ledger
 
     def __init_subclass__(cls, name: str | None = None) -> None:
-        super().__init_subclass__()
-        if name is not None:
-            cls.name = name
-            REGISTRY[name] = cls
-
-    def __new__(cls, action_space: Any = None, seed: Any = None, **settings: Any) -> Self:
-        known = cls.parameters(**settings) if settings else {}
-        checks.known_parameters(settings, known)
-        self = super().__new__(cls)
-        self.settings = settings
-        return self
+        super().__init_subclass__(name)
+        overrides.guard(cls)
 
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
-        self.action_space = action_space
-        if seed is not None:
-            seed = checks.integer("seed", seed, at_least=0, at_most=2**128)
-        self.rng = Random(seed)
-        self._ledger = Ledger()
-        # The latest decision's action, which a prompt reward settles without the ledger.
-        self._unfiled: Any = None
+        super().__init__(None if seed is None else checks.integer("seed", seed, 0, 2**128))
+        self.ledger = Ledger()
 
-    @classmethod
-    def parameters(cls, **settings: Any) -> dict[str, Any]:
-        """The parameters and their defaults. Which there are may depend on the `settings`."""
-        return keywords(cls)
+    @property
+    def action_space(self) -> Space[Any]:
+        return self.validator.space
+
+    @action_space.setter
+    def action_space(self, space: Space[Any]) -> None:
+        if self.sealed_ and space != self.action_space:
+            raise AttributeError("the action space changes only through add_arm or set_range")
 
     def __repr__(self) -> str:
         settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
         return f"{type(self).__name__}({self.action_space}{settings})"
 
+    @overrides.standard
     def act(
-        self, observation: Any = None, mask: Any = None, truth: Mapping[str, Any] | None = None
+        self, observation: object = None, mask: ArrayLike | None = None, truth: Truth | None = None
     ) -> Any:
         """Make the next decision, whose number is then `clock`, and return its action.
 
@@ -83,142 +69,194 @@ class Agent(Algorithm):
         """
         raise NotImplementedError
 
+    @overrides.standard
     def update(self, action: Any, reward: float, decision: int | None = None) -> None:
-        """Learn from a reward. If it comes late, say which `decision` earned it."""
-        action = self._checked(action)
-        low, high = self.reward_bounds
-        if type(reward) not in NUMBERS or not low <= reward <= high:
-            reward = self._checked_reward(reward)
-        if decision is None and action == self._unfiled:
-            self._unfiled = None
-            self._learn(action, reward, self._ints[0])  # The clock, without its descriptor's cost.
-            return
-        if decision is None:
-            decision = self._match(action)
-        else:
-            decision = self._filed().checked(decision, self._ints[0])
-            self._confirm(decision, action)
-            self._ledger.close(decision)
-        self._learn(action, reward, decision)
+        """Learn a decision's reward. Its number is needed unless only one open decision fits."""
+        ledger = self.ledger
+        with ledger.lock:
+            if type(action) is not int or action != ledger.unfiled:
+                action = self.validator.checked(action)
+            low, high = self.reward_bounds
+            if type(reward) not in NUMBERS or not low <= reward <= high:
+                reward = checked_reward(reward, self.reward_bounds)
+            if decision is None and action == ledger.unfiled and not ledger.waiting:
+                ledger.unfiled = None
+                self.call_learn(action, reward, self._clock[0])
+            elif decision is None and self._clock[0] == 0:  # No decision could be meant.
+                self._observe(action, reward)
+            else:
+                ledger, clock = self.filed(), self._clock[0]
+                if decision is None:
+                    found = ledger.match(action, self.validator, clock)
+                else:
+                    found = ledger.find(decision, clock)
+                self.validator.confirm(action, found)
+                self._settle([(found, action, float(reward))])
+
+    def observe(self, action: object, reward: float) -> None:
+        """Learn from evidence that belongs to no decision, as of the present step."""
+        if self.needs_own_probes:
+            raise ValueError(f"{type(self).__name__} learns only from prices that it chose itself")
+        with self.ledger.lock:
+            self._observe(
+                self.validator.checked(action), checked_reward(reward, self.reward_bounds)
+            )
 
     def act_many(self, count: int) -> list[Decision]:
         """Make the next `count` decisions, whose rewards will come later."""
-        actions = (self._checked(self.act()) for _ in range(self._checked_count(count)))
-        return [Decision(number, action) for number, action in enumerate(actions, self.clock + 1)]
+        with self.ledger.lock:
+            numbers = self.next_numbers(count)
+            for _ in numbers:
+                self.act()
+            return self.handed_out(numbers)
 
     def update_many(
         self,
         decisions: Iterable[int],
         rewards: Iterable[float],
-        actions: Iterable[Any] | None = None,
-    ) -> None:
+        actions: Iterable[object] | None = None,
+        *,
+        repeats: bool = False,
+    ) -> int:
         """Learn the rewards of the decisions with these numbers: all of them, or else none.
 
-        They are learnt in the order of the decisions, so the order of the rows does not matter.
-        Give the `actions` if a price was changed before it was charged, or to have arms checked.
-        """
-        ledger, clock, seen = self._filed(), self.clock, set()
+        They are learnt in the order of the decisions. Returns how many decisions were settled.
 
-        def outcome(number: Any, reward: Any, action: Any = None) -> tuple[int, Any, float]:
-            number = ledger.checked(number, clock)
-            if number in seen:
-                raise ValueError(f"decision {number} is given twice")
-            seen.add(number)
-            action = ledger.actions[number] if action is None else self._checked(action)
-            self._confirm(number, action)
-            return number, action, self._checked_reward(reward)
+        Args:
+            actions: Give them if a price was changed before it was charged, or to check the arms.
+            repeats: Pass over rows that an earlier such call has given in just the same way.
+        """
+        seen: set[int] = set()
+
+        def outcome(number: Any, reward: object, played: object = None) -> Outcome | None:
+            reward = checked_reward(reward, self.reward_bounds)
+            action = None if played is None else self.validator.checked(played)
+            if repeats and ledger.is_repeat(checks.integer("decision", number), action, reward):
+                return None
+            decision = ledger.find(number, clock)
+            if decision.number in seen:
+                raise ValueError(f"decision {decision.number} is given twice")
+            seen.add(decision.number)
+            action = decision.action if action is None else action
+            self.validator.confirm(action, decision)
+            return decision, action, reward
 
         played = {} if actions is None else {"actions": actions}
-        outcomes = checked_rows(outcome, decisions=decisions, rewards=rewards, **played)
-        for number, action, reward in sorted(outcomes):
-            self._learn(action, reward, number)
-            ledger.close(number)
+        with self.ledger.lock:
+            ledger, clock = self.filed(), self.clock
+            rows = checked_rows(outcome, decisions=decisions, rewards=rewards, **played)
+            outcomes = sorted(filter(None, rows), key=lambda row: row[0].number)
+            self._settle(outcomes)
+            for decision, action, reward in outcomes if repeats else ():
+                ledger.keep_receipt(decision.number, action, reward)
+        return len(outcomes)
 
-    def warm_start(self, actions: Iterable[Any], rewards: Iterable[float]) -> None:
-        """Learn from a history, oldest first. Each row takes one step, and a decision's number."""
-        history = checked_rows(
-            lambda action, reward: (self._checked(action), self._checked_reward(reward)),
-            actions=actions,
-            rewards=rewards,
-        )
-        if history:
-            self._filed()
-            self._study(history)
+    def warm_start(self, actions: Iterable[object], rewards: Iterable[float]) -> int:
+        """Learn from a history, oldest first. Returns how many of its rows were learnt from.
+
+        Each of those takes one step, and a decision's number.
+        """
+
+        def row(action: object, reward: object) -> tuple[Action, float]:
+            return self.validator.checked(action), checked_reward(reward, self.reward_bounds)
+
+        with self.ledger.lock:
+            rows = checked_rows(row, actions=actions, rewards=rewards)
+            history = [row for row in rows if self.validator.teaches(row[0])]
+            self._report_passed_over(len(rows) - len(history))
+            if history:
+                self.filed()
+                self.study(history)
+        return len(history)
 
     def pending(self) -> list[Decision]:
         """The decisions that wait for their rewards, oldest first."""
-        return self._filed().decisions(self.clock)
+        with self.ledger.lock:
+            self.filed().sweep(self.clock)
+            return list(self.ledger.waiting.values())
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the agent as JSON, atomically. `agents.load(path)` carries on from here."""
-        from agents.live import storage
+        with self.ledger.lock:
+            storage.save(self, path)
 
-        storage.save(self, path)
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        twin = memo[id(self)] = type(self).__new__(type(self))
+        with self.ledger.lock:
+            twin.__setstate__(copy.deepcopy(super().__getstate__(), memo))
+        return twin
 
-    def belief(self) -> dict[str, Any]:
-        """What the agent thinks now, as plain numbers and lists. Looking changes nothing."""
-        return {}
+    def __copy__(self) -> Self:
+        """A copy that shared the arrays would share what is learnt."""
+        return copy.deepcopy(self)
 
-    def diagnostics(self) -> dict[str, float]:
-        """Figures about the run so far, which the harness adds to `runs.csv`."""
-        return {}
+    def __getstate__(self) -> dict[str, Any]:
+        """A snapshot, since pickle goes on reading after the lock is released."""
+        with self.ledger.lock:
+            return copy.deepcopy(super().__getstate__(), {id(self): self})
 
-    def compile(self) -> None:
-        """Compile `act` and `update`, or load them from the cache, ahead of their first call."""
-        _ = self._decide, self._learn
+    # What follows is for subclasses and wrappers, which hold the lock.
 
-    @functools.cached_property
-    def _decide(self) -> Callable[[], Any]:
-        return self.bind("decide")
+    def filed(self) -> Ledger:
+        """The ledger, with a record of the latest decision in it."""
+        ledger = self.ledger
+        if ledger.unfiled is not None:
+            context = self.decision_context.copy() if len(self.decision_context) else None
+            ledger.open(Decision(self._clock[0], ledger.unfiled).in_context(context))
+            ledger.unfiled = None
+        return ledger
 
-    @functools.cached_property
-    def _learn(self) -> Callable[[Any, float, int], None]:
-        return self.bind("learn", self.action_type, float, int)
+    def next_numbers(self, count: int) -> range:
+        return range(self.clock + 1, self.clock + 1 + checks.integer("count", count, 0, MAX_DELAY))
 
-    def _study(self, history: list[tuple[Any, float]]) -> None:
-        """Live through the history: decide as usual, but learn what was played instead."""
-        for step, (action, reward) in enumerate(history, self.clock + 1):
-            self._decide()
-            self._learn(action, reward, step)
+    def handed_out(self, numbers: range) -> list[Decision]:
+        """These decisions, for a caller who is thereby told their numbers."""
+        ledger = self.filed()
+        ledger.numbered = self.clock if numbers else ledger.numbered
+        return [ledger.waiting[number] for number in numbers]
 
-    def _filed(self) -> Ledger:
-        """The ledger, with the latest decision in it."""
-        if self._unfiled is not None:
-            self._ledger.open(self._ints[0], self._unfiled)
-            self._unfiled = None
-        return self._ledger
+    def begin_run(self) -> None:
+        """Give up the open decisions, whose rewards cannot come in a run of the harness."""
+        self.ledger.clear()
 
-    def _read(self, truth: Mapping[str, Any] | None) -> None:
+    def read_truth(self, truth: Truth | None) -> tuple[bool, float, Any]:
+        """The arguments of `reveal`."""
         if truth is None:
             raise TypeError("an oracle needs the truth: call act(truth=env.unwrapped.peek())")
         means = np.array(truth.get("means", ()), dtype=float).ravel()
-        self.reveal(bool(truth["changed"]), float(truth.get("best_action", np.nan)), means)
+        return bool(truth["changed"]), float(truth.get("best_action", np.nan)), means
 
-    def _checked(self, action: Any) -> Any:
-        """The action as the compiled methods take it, or an error."""
-        raise NotImplementedError
+    @functools.cached_property
+    def _clock(self) -> Any:
+        """The clock as a list of one, which is much quicker to read than the field."""
+        offset = self.fields["clock"].offset
+        return self.memory_.ints[offset : offset + 1]
 
-    def _checked_reward(self, reward: Any) -> float:
-        low, high = self.reward_bounds
-        if type(reward) in NUMBERS and low <= reward <= high:
-            return float(reward)
-        return checks.number("reward", as_scalar(reward), at_least=low, at_most=high)
+    def _observe(self, action: Action, reward: float) -> None:
+        self.validator.confirm(action, None)
+        if self.validator.teaches(action):
+            self.call_learn(action, reward, self.clock)
+        else:
+            self._report_passed_over(1)
 
-    def _checked_count(self, count: Any) -> int:
-        return checks.integer("count", count, at_least=0, at_most=MAX_DELAY)
+    def _settle(self, outcomes: list[Outcome]) -> None:
+        passed_over = 0
+        for decision, action, reward in outcomes:
+            if decision.context is not None:
+                self.decision_context[:] = decision.context
+            if self.validator.teaches(action):
+                self.call_learn(action, reward, decision.number)
+            else:
+                passed_over += 1
+            self.ledger.settle(decision.number, reward)
+        self._report_passed_over(passed_over)
 
-    def _match(self, action: Any) -> int:
-        """The step for a reward that has no number. Closes its decision, if that can be told."""
-        if self._ledger.actions.get(self.clock) == action:
-            self._ledger.close(self.clock)
-        return self.clock
-
-    def _confirm(self, decision: int, action: Any) -> None:
-        """Refuse an action that cannot belong to this pending decision."""
+    def _report_passed_over(self, count: int) -> None:
+        if count:
+            logging.getLogger("driftbandits").warning(
+                "Passed over %s at prices outside the agent's range.",
+                "1 reward" if count == 1 else f"{count:,} rewards",
+            )
 
 
-def as_scalar(value: Any) -> Any:
-    """Unwrap a NumPy scalar or an array of one element; count True and False as 1 and 0."""
-    if isinstance(value, np.ndarray | np.generic) and value.size == 1:
-        value = value.item()
-    return int(value) if isinstance(value, bool) else value
+overrides.guard(Agent)

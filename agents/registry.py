@@ -2,15 +2,50 @@
 
 from collections.abc import Mapping
 from importlib import metadata
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from gymnasium import Space
 
 from agents.third_party.contract import builder
 from bandit_core import checks, spec
+from bandit_core.signatures import keywords
 
 REGISTRY: dict[str, Any] = {}
 ENTRY_POINTS = "driftbandits.agents"
+
+
+class Registered:
+    """A class that is entered under its `name`, and whose instances remember their parameters.
+
+    Its parameters are the keywords of its constructor, after the action space and the seed.
+    """
+
+    name: ClassVar[str]
+    settings: dict[str, Any]
+    """The parameters that it was built with."""
+
+    def __init_subclass__(cls, name: str | None = None) -> None:
+        super().__init_subclass__()
+        if name is not None:
+            cls.name = name
+            REGISTRY[name] = cls
+
+    def __new__(cls, action_space: Any = None, seed: Any = None, **settings: Any) -> Self:
+        if settings:
+            checks.known_parameters(settings, cls.parameters(**settings))
+        self = super().__new__(cls)
+        self.settings = settings
+        return self
+
+    @classmethod
+    def parameters(cls, **settings: Any) -> dict[str, Any]:
+        """The parameters and their defaults. Which there are may depend on the `settings`."""
+        return keywords(cls)
+
+    def rebuilt(self, action_space: Space[Any]) -> Self:
+        """A new agent with the same parameters, for this action space."""
+        build: Any = type(self)
+        return build(action_space, seed=0, **self.settings)
 
 
 def names() -> list[str]:

@@ -1,12 +1,12 @@
 """Random play, the yardstick that every learner must beat."""
 
-from typing import Any
+from typing import Any, Self
 
 from gymnasium import spaces
 
 from agents.arms.base import ArmAgent
 from agents.base import Agent
-from agents.compiled import compiled
+from agents.compiled import Floats, Scratch, compiled
 from agents.prices.base import PriceAgent
 
 
@@ -25,6 +25,8 @@ class RandomAgent(Agent, name="random"):
 
 
 class RandomArm(RandomAgent, ArmAgent):
+    scores: Scratch[Floats]
+
     @compiled
     def choose(self) -> int:
         while True:
@@ -37,3 +39,6 @@ class RandomPrice(RandomAgent, PriceAgent):
     @compiled
     def choose(self) -> float:
         return self.random_price()
+
+    def carry_over(self, old: Self) -> None:
+        """It has learnt nothing."""

@@ -62,7 +62,7 @@ class Survey:
         elif isinstance(thing, np.ndarray) and thing.dtype != object:
             self.values.append((thing.dtype, thing.shape, hashlib.sha256(thing.tobytes()).digest()))
         elif isinstance(thing, set | frozenset):  # Their order differs from process to process.
-            self.values.append(sorted(fingerprint(member).digest for member in thing))
+            self.values.append(sorted(repr(item) for item in thing if isinstance(item, PLAIN)))
         elif isinstance(thing, tuple):
             self.values.append(len(thing))
             for item in thing:

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evaluation.experiments.sweep import tune
     from evaluation.harness import benchmark
-    from evaluation.results import Results
-    from evaluation.storage import load
+    from evaluation.results import Results, load
 
 __all__ = ["Results", "benchmark", "load", "tune"]
 
 HOMES = {
     "benchmark": "harness",
     "Results": "results",
-    "load": "storage",
+    "load": "results",
     "tune": "experiments.sweep",
 }
 

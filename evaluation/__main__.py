@@ -1,3 +1,3 @@
-from evaluation.cli import main
+from driftbandits.cli import main
 
 main()

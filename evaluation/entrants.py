@@ -13,6 +13,7 @@ import cloudpickle
 from gymnasium import Space
 
 import agents
+from agents.protocols import Factory, Player
 from agents.third_party import contract, sources
 from bandit_core import spec
 from bandit_core.fingerprint import fingerprint
@@ -27,10 +28,11 @@ class Entrant:
     parameters: dict[str, Any]
 
     @property
-    def factory(self) -> contract.Factory:
+    def factory(self) -> Factory:
         return sources.load(self.source)
 
-    def is_ours(self) -> bool:
+    @property
+    def built_in(self) -> bool:
         """Whether this package wrote the agent, so that an error from it is a bad parameter."""
         module = getattr(self.factory, "__module__", None) or ""
         return module.partition(".")[0] in ("agents", "evaluation")
@@ -43,13 +45,13 @@ class Entrant:
             return False
         return True
 
-    def builder(self, action_space: Space[Any], horizon: int) -> Callable[[int], Any]:
+    def builder(self, action_space: Space[Any], horizon: int) -> Callable[[int], Player]:
         """A function from a seed to a new agent."""
         build = contract.builder(self.factory, self.parameters, horizon)
-        if self.is_ours():
+        if self.built_in:
             return functools.partial(build, action_space)
 
-        def build_apart(seed: int) -> Any:
+        def build_apart(seed: int) -> Player:
             # The agent may sample its action space, or change it.
             own_space = copy.deepcopy(action_space)
             own_space.seed(seed + 1)
@@ -89,7 +91,7 @@ def resolve_all(labelled: Iterable[tuple[str | None, Any]]) -> list[Entrant]:
     return entrants
 
 
-def file_digest(parameter: Any) -> bytes | None:
+def file_digest(parameter: object) -> bytes | None:
     """Of the file that a parameter names, if it names one: a saved model, say."""
     if not (isinstance(parameter, str | Path) and os.path.isfile(parameter)):
         return None

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
+from agents.live.lateness import Lateness
 from evaluation import workers
 from evaluation.gathering import Gathered
 from evaluation.journal import Journal
-from evaluation.plan import Plan, make_plan
+from evaluation.plan import Agents, Envs, Plan, make_plan
 from evaluation.text import printable
 
 if TYPE_CHECKING:
@@ -23,13 +24,13 @@ log = logging.getLogger("driftbandits")
 
 
 def benchmark(
-    envs: Any = None,
-    agents: Any = None,
+    envs: Envs | None = None,
+    agents: Agents | None = None,
     *,
     runs: int = 50,
     horizon: int | None = None,
     seed: int = 0,
-    delay: int = 0,
+    delay: Lateness = 0,
     jobs: int | None = None,
     cluster: str | None = None,
     out: str | PathLike[str] | None = None,
@@ -45,7 +46,8 @@ def benchmark(
         runs: How many worlds each pair plays.
         horizon: Steps in a run, for each environment that does not name its own.
         seed: Fixes the worlds and the agents' random numbers.
-        delay: Give the agents each reward this many steps late.
+        delay: Give the agents each reward this many steps late, or as a table says:
+            `{"steps": 0, "batch": 500, "zeros": 1500}`. See `agents.delayed`.
         jobs: Worker processes. By default, all cores, unless the job is too small to gain.
         cluster: The address of a Dask scheduler, to run there instead.
         out: A folder for the results and `report.html`. Runs are saved in it as they finish, and
@@ -79,11 +81,13 @@ def execute(
         journal = None if out is None else stack.enter_context(Journal(Path(out), settings))
         pairs = collect(plan, journal, jobs, cluster, progress)
 
-        from evaluation.results import Results  # Last, so that no worker waits for pandas.
+        from evaluation import storage  # Last, so that no worker waits for pandas.
+        from evaluation.results import Results
 
         results = Results.gather(settings, pairs, plan.skipped)
         if journal is not None:
-            journal.finish(results)
+            storage.write(results, journal.folder)
+            journal.finish()
     for failure in results.failures:
         log.error("%s", printable(Results.describe_failure(failure), keep="\n"))
     return results
@@ -91,11 +95,9 @@ def execute(
 
 def execute_stage(plan: Plan, folder: Path | None, **options: Any) -> "Results":
     """`execute`, for one stage of a longer job: a stage that has finished is read, not run."""
-    from evaluation import storage
+    from evaluation.results import finished
 
-    return (folder and storage.finished(folder, plan.settings())) or execute(
-        plan, out=folder, **options
-    )
+    return (folder and finished(folder, plan.settings())) or execute(plan, out=folder, **options)
 
 
 def collect(
@@ -108,9 +110,7 @@ def collect(
         completed += len(result["runs"])
     if completed:
         log.warning("Resuming: %s runs are already done.", f"{completed:,}")
-    wanted = (
-        b for b in plan.batches() if pairs[b.problem.label, b.entrant.label].wants(b.runs.start)
-    )
+    wanted = (b for b in plan.batches() if pairs[b.pair.labels].wants(b.runs.start))
     console = Console(stderr=True)
     shown = console.is_terminal if progress is None else progress
     columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()

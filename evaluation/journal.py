@@ -1,29 +1,18 @@
 """A results folder while its job runs: finished batches are kept, so that the job can resume."""
 
-import functools
 import json
 import logging
 from collections.abc import Iterator
-from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import filelock
 
 from evaluation.folders import JOURNAL, LOCK, claim
 from evaluation.playing.batch import Played
-
-if TYPE_CHECKING:
-    from evaluation.results import Results
+from evaluation.versions import versions
 
 log = logging.getLogger("driftbandits")
-
-
-@functools.cache
-def versions() -> dict[str, str]:
-    return {
-        name: metadata.version(name) for name in ("driftbandits", "gymnasium", "numpy", "numba")
-    }
 
 
 def heading(settings: dict[str, Any]) -> bytes:
@@ -87,11 +76,8 @@ class Journal:
         self.file.write(line)
         self.file.flush()
 
-    def finish(self, results: "Results") -> None:
-        """Write the final files, and only then give up the journal."""
-        from evaluation import storage
-
-        storage.write(results, self.folder)
+    def finish(self) -> None:
+        """Give up the journal, once the final files have been written."""
         self.file.close()
         (self.folder / JOURNAL).unlink()
         self.lock.release()

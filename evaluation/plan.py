@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import agents
-from agents.live.ledger import MAX_DELAY
+from agents.live.lateness import Delay, Lateness
+from agents.protocols import Factory
 from bandit_core import checks
 from evaluation import entrants, problems
-from evaluation.entrants import Entrant
 from evaluation.playing.batch import Batch
-from evaluation.problems import Problem
+from evaluation.playing.pair import Pair, match
 from evaluation.text import printable
+
+Envs = str | Iterable[str] | Mapping[str, str]
+"""One environment, several, or several by their labels."""
+Agents = str | Factory | Iterable[str | Factory] | Mapping[str, str | Factory]
 
 DEFAULT_ENVS = ("DriftingPrice-v0", "SwitchingBernoulli-v0")
 MAX_RUNS = 10_000_000
@@ -22,21 +26,12 @@ BATCH_STEPS = {True: 250_000, False: 10_000}
 """About how many steps a batch has, for compiled agents and for the rest."""
 
 
-@dataclass(frozen=True)
-class Pair:
-    problem: Problem
-    entrant: Entrant
-    oracle: bool = False
-    compiled: bool = False
-    protocol: str = ""
-    """How the agent was trained, if that is not simply within the run."""
-
-
 @dataclass
 class Plan:
     runs: int
     seed: int
-    delay: int = 0
+    delay: Lateness = 0
+    """For each problem that has none of its own."""
     title: str = ""
     ranked: bool = False
     pairs: list[Pair] = field(default_factory=list)
@@ -45,16 +40,23 @@ class Plan:
     def __post_init__(self) -> None:
         self.runs = checks.integer("runs", self.runs, at_most=MAX_RUNS)
         self.seed = checks.integer("seed", self.seed, at_least=0, at_most=2**128)
-        self.delay = checks.integer("delay", self.delay, at_least=0, at_most=MAX_DELAY - 1)
+        self.delay = Delay.of(self.delay).plain()
 
-    def cross(self, envs: Any, agent_list: Any, horizon: int | None = None) -> None:
+    def cross(
+        self,
+        envs: Envs,
+        agent_list: Agents | None,
+        horizon: int | None = None,
+        delay: Lateness | None = None,
+    ) -> None:
         """Add every environment by every agent, or by all the built-in ones.
 
         A pair that does not fit is noted with the reason. A bad parameter is an error.
         """
         horizon = None if horizon is None else checks.integer("horizon", horizon)
         named = agent_list is not None
-        worlds = [problems.resolve(env, horizon, label) for label, env in labelled(envs)]
+        late = Delay.of(self.delay if delay is None else delay)
+        worlds = [problems.resolve(env, horizon, label, late) for label, env in labelled(envs)]
         players = entrants.resolve_all(labelled(agent_list if named else agents.names()))
         require_distinct("environment", [problem.label for problem in worlds])
         require_distinct("agent", [entrant.label for entrant in players])
@@ -64,7 +66,7 @@ class Plan:
         for problem in worlds:
             if known.get(problem.label, problem).identity() != problem.identity():
                 raise ValueError(f"two different environments have the label {problem.label!r}")
-        planned = {(pair.problem.label, pair.entrant.label): pair.entrant for pair in self.pairs}
+        planned = {pair.labels: pair.entrant for pair in self.pairs}
         for problem, entrant in itertools.product(worlds, players):
             if earlier := planned.get((problem.label, entrant.label)):
                 if earlier.identity() != entrant.identity():
@@ -83,10 +85,10 @@ class Plan:
         """
 
         def of(pair: Pair) -> Iterator[Batch]:
-            size = min(max(BATCH_STEPS[pair.compiled] // pair.problem.horizon, 1), 500)
+            size = min(max(BATCH_STEPS[pair.fast] // pair.problem.horizon, 1), 500)
             for first in range(0, self.runs, size):
                 runs = range(first, min(first + size, self.runs))
-                yield Batch(pair.problem, pair.entrant, self.seed, runs, self.delay)
+                yield Batch(pair, self.seed, runs)
 
         for turn in itertools.zip_longest(*map(of, self.pairs)):
             yield from filter(None, turn)
@@ -106,7 +108,7 @@ class Plan:
                     "agent": pair.entrant.label,
                     "oracle": pair.oracle,
                     "protocol": pair.protocol,
-                    "built_in": pair.entrant.is_ours(),
+                    "built_in": pair.entrant.built_in,
                     **pair.entrant.identity(),
                 }
                 for pair in self.pairs
@@ -115,12 +117,12 @@ class Plan:
 
 
 def make_plan(
-    envs: Any,
-    agent_list: Any,
+    envs: Envs | None,
+    agent_list: Agents | None,
     runs: int = 50,
     horizon: int | None = None,
     seed: int = 0,
-    delay: int = 0,
+    delay: Lateness = 0,
 ) -> Plan:
     """Every environment by every agent. See `benchmark` for the arguments."""
     plan = Plan(runs, seed, delay)
@@ -128,11 +130,12 @@ def make_plan(
     return plan
 
 
-def labelled(items: Any) -> list[tuple[str | None, Any]]:
+def labelled(items: object) -> list[tuple[str | None, Any]]:
     if isinstance(items, Mapping):
         return [(str(label), item) for label, item in items.items()]
-    single = isinstance(items, str) or not isinstance(items, Iterable)
-    return [(None, item) for item in ([items] if single else items)]
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        return [(None, items)]
+    return [(None, item) for item in items]
 
 
 def require_distinct(what: str, labels: list[str]) -> None:
@@ -145,24 +148,3 @@ def require_distinct(what: str, labels: list[str]) -> None:
             f"the {what} {label!r} is given {count} times; "
             "in Python, a dict gives each its own label"
         )
-
-
-def match(problem: Problem, entrant: Entrant) -> Pair:
-    """Build the agent once, to learn whether it fits and what kind it is."""
-    try:
-        agent = entrant.builder(problem.action_space, problem.horizon)(0)
-    except agents.UnsuitableError:
-        raise
-    except Exception as error:
-        if entrant.is_ours():
-            raise ValueError(f"{entrant.label}: {error}") from error
-        return Pair(problem, entrant)  # It will fail again in its run, alone and with a traceback.
-    if getattr(agent, "reward_bounds", None) == (0, 1):
-        low, high = problem.reward_bounds or (0, 1)
-        if low < 0 or high > 1:
-            raise agents.UnsuitableError("it needs rewards from 0 to 1")
-    oracle = bool(getattr(agent, "oracle", False))
-    if oracle and not problem.has_truth:
-        raise agents.UnsuitableError("it is an oracle, and this environment has no truth to give")
-    compiled = isinstance(agent, agents.Agent)
-    return Pair(problem, entrant, oracle, compiled, str(getattr(agent, "protocol", "")))

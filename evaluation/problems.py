@@ -9,14 +9,18 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 import bandit_envs
+from agents.live.lateness import Delay
 from bandit_core import checks, spec
 from bandit_core.fingerprint import fingerprint
 from bandit_core.signatures import keywords, takes
 from bandit_envs.base import BanditEnv
+from bandit_envs.simulated import SimulatedEnv
 from evaluation.text import printable
 
 DEFAULT_HORIZON = 10_000
 """For an environment from elsewhere that states no length of its own."""
+PROMPT = Delay()
+CHECKERS = (gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker)
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,12 @@ class Problem:
     """Of the data that the environment reads, if it reads any."""
     code: str
     """A digest of the environment's source."""
-    ours: bool
-    """Whether it is a `BanditEnv`, which a seeded reset starts from nothing."""
+    built_in: bool
+    is_bandit: bool
+    """Whether it is a `BanditEnv`."""
+    compilable: bool
+    """Whether the compiled loop pays exactly what its `step` would."""
+    delay: Delay
 
     def make(self) -> gym.Env[Any, Any]:
         return gym.make(self.spec, **self.parameters)
@@ -44,11 +52,13 @@ class Problem:
     def identity(self) -> dict[str, Any]:
         """What must be the same for two results to be of the same problem."""
         source = spec.spell(self.spec.id, self.parameters)
-        data = {"digest": self.digest, "note": self.note}
+        data = {"digest": self.digest, "note": self.note, "delay": self.delay.plain()}
         return {"source": source, "horizon": self.horizon, "code": self.code, **data}
 
 
-def resolve(text: str, horizon: int | None = None, label: str | None = None) -> Problem:
+def resolve(
+    text: str, horizon: int | None = None, label: str | None = None, delay: Delay = PROMPT
+) -> Problem:
     """Read `Id-v0(key=value)` or `module:Id-v0`. A horizon in the text wins over the argument."""
     if not isinstance(text, str):
         raise TypeError(f"name an environment by its Gymnasium id, not by {text!r}")
@@ -59,11 +69,11 @@ def resolve(text: str, horizon: int | None = None, label: str | None = None) -> 
     creator = load_env_creator(creator) if isinstance(creator, str) else creator
     if str(env_spec.entry_point).startswith("__main__:"):
         env_spec = replace(env_spec, entry_point=creator)  # A worker's __main__ is another.
-    ours = inspect.isclass(creator) and issubclass(creator, BanditEnv)
-    if horizon is not None and (ours or "horizon" in takes(creator)):
+    bandit_class = inspect.isclass(creator) and issubclass(creator, BanditEnv)
+    if horizon is not None and (bandit_class or "horizon" in takes(creator)):
         parameters.setdefault("horizon", horizon)
     try:
-        if ours:
+        if bandit_class:
             checks.known_parameters(parameters, keywords(creator))
         with gym.make(env_spec, **parameters) as env:
             inner, action_space = env.unwrapped, env.action_space
@@ -72,9 +82,14 @@ def resolve(text: str, horizon: int | None = None, label: str | None = None) -> 
         raise ValueError(f"{label}: {cause}") from error
     # Elsewhere, an attribute of one of these names may mean anything.
     bandit = inner if isinstance(inner, BanditEnv) else None
-    if ours or horizon is None or (bandit and "horizon" in parameters):
+    if bandit_class or horizon is None or (bandit and "horizon" in parameters):
         stated = getattr(bandit, "horizon", None) or env_spec.max_episode_steps
         horizon = stated or DEFAULT_HORIZON
+    if bandit:  # It checks its own calls, so the checkers that `gym.make` adds would only slow it.
+        env_spec = replace(env_spec, order_enforce=False, disable_env_checker=True)
+        while type(env) in CHECKERS:
+            env = env.env  # type: ignore[attr-defined]
+    simulated = isinstance(env, SimulatedEnv) and type(env).step is SimulatedEnv.step
     return Problem(
         label=label,
         spec=env_spec,
@@ -86,7 +101,10 @@ def resolve(text: str, horizon: int | None = None, label: str | None = None) -> 
         note=getattr(bandit, "note", ""),
         digest=getattr(bandit, "digest", ""),
         code=fingerprint(creator, type(inner)).digest,
-        ours=bandit is not None,
+        built_in=env_spec.id in bandit_envs.names(),
+        is_bandit=bandit is not None,
+        compilable=simulated and getattr(env, "compilable", False),
+        delay=delay,
     )
 
 

@@ -1,23 +1,19 @@
 """A finished results folder: plain files from which every table and plot can be rebuilt."""
 
 import json
-from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from evaluation import report
+from evaluation.findings import Findings
 from evaluation.folders import JOURNAL, REPORT
-from evaluation.journal import versions
-from evaluation.results import Results
 from evaluation.text import as_cell, from_cell
 
 FORMAT = 1
 TEXT_COLUMNS = ("env", "agent", "best", "protocol", "worst_env")
 
 
-def write(results: Results, folder: Path) -> Path:
+def write(results: Findings, folder: Path) -> Path:
     """Returns the report's path."""
     write_table(results.runs, folder / "runs.csv")
     write_table(results.curves, folder / "curves.csv")
@@ -28,8 +24,10 @@ def write(results: Results, folder: Path) -> Path:
     return write_views(results, folder)
 
 
-def write_views(results: Results, folder: Path) -> Path:
+def write_views(results: Findings, folder: Path) -> Path:
     """Write the files that are derived from the others."""
+    from evaluation import report  # Here, so that results that are never saved load no Jinja.
+
     write_table(results.summary(), folder / "summary.csv")
     if results.settings["ranked"]:
         write_table(results.ranking(), folder / "ranking.csv")
@@ -42,9 +40,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     table.assign(**texts).rename(columns=as_cell).to_csv(path, index=False)
 
 
-def load(folder: str | PathLike[str]) -> Results:
-    """Read a results folder. Nothing is run."""
-    folder = Path(folder)
+def read(folder: Path) -> Findings:
     if (folder / JOURNAL).exists():
         raise ValueError(f"the job in {folder} is unfinished; repeat its command to resume it")
     if not (folder / "settings.json").is_file():
@@ -53,7 +49,7 @@ def load(folder: str | PathLike[str]) -> Results:
         about = json.loads((folder / "settings.json").read_bytes())
         if about["format"] > FORMAT:
             raise ValueError(f"it is in format {about['format']}; upgrade driftbandits to read it")
-        results = Results(
+        results = Findings(
             read_table(folder / "runs.csv"),
             read_table(folder / "curves.csv"),
             json.loads((folder / "traces.json").read_bytes()),
@@ -66,14 +62,6 @@ def load(folder: str | PathLike[str]) -> Results:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ValueError(f"cannot read the results in {folder}: {cause}") from error
     return results
-
-
-def finished(folder: Path, settings: dict[str, Any]) -> Results | None:
-    """The results in the folder, if a job with exactly these settings completed there."""
-    if (folder / JOURNAL).exists() or not (folder / "settings.json").exists():
-        return None
-    results = load(folder)
-    return results if results.settings == settings and results.versions == versions() else None
 
 
 def read_table(path: Path) -> pd.DataFrame:

@@ -11,8 +11,10 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from agents.live.lateness import Delay
+
 if TYPE_CHECKING:
-    from evaluation.results import Results
+    from evaluation.findings import Findings
 
 
 @dataclass(frozen=True)
@@ -104,21 +106,21 @@ def detection_cells(row: dict[Any, Any]) -> dict[str, str]:
 
 
 def summary_tables(
-    results: "Results", wide: bool = False
+    results: "Findings", wide: bool = False
 ) -> Iterator[tuple[str, list[dict[Any, Any]], Table]]:
     """For each environment: its label, its rows of the summary, and their table."""
     for env, of_env in results.summary().groupby("env", sort=False):
         rows = of_env.to_dict("records")
         runs, steps = rows[0]["runs"], round(of_env["steps"].mean())
         title = f"{env}: {counted(runs, 'run')} of {counted(steps, 'step')}"
-        if delay := results.settings["delay"]:
-            title += f", rewards {counted(delay, 'step')} late"
-        note = results.settings["envs"][env]["note"]
+        problem = {"delay": results.settings["delay"]} | results.settings["envs"][env]
+        if problem["delay"]:
+            title += f", rewards {Delay.of(problem['delay'])}"
         shown = [cells(row) | (detection_cells(row) if wide else {}) for row in rows]
-        yield str(env), rows, Table(title, shown, note)
+        yield str(env), rows, Table(title, shown, problem["note"])
 
 
-def ranking_table(results: "Results") -> Table:
+def ranking_table(results: "Findings") -> Table:
     ranking = results.ranking()
     rows = [
         {
@@ -141,7 +143,7 @@ def ranking_table(results: "Results") -> Table:
     return Table(title, rows, caption)
 
 
-def show(results: "Results", console: Console) -> None:
+def show(results: "Findings", console: Console) -> None:
     """A suite shows its ranking; its report has the table of each problem."""
     if results.settings["ranked"]:
         return ranking_table(results).show(console)
@@ -149,7 +151,7 @@ def show(results: "Results", console: Console) -> None:
         table.show(console)
 
 
-def as_text(results: "Results") -> str:
+def as_text(results: "Findings") -> str:
     console = Console(file=(text := io.StringIO()), width=200, force_jupyter=False)
     show(results, console)
     for failure in results.failures:

@@ -16,9 +16,9 @@ import joblib
 from joblib.externals.loky import get_reusable_executor
 
 from bandit_core import checks
-from evaluation.journal import versions
 from evaluation.plan import Plan
 from evaluation.playing.batch import Batch, Played, play
+from evaluation.versions import versions
 
 MAX_JOBS = 1024
 SMALL_JOB = 2_000_000
@@ -34,14 +34,14 @@ def count(jobs: int | None, plan: Plan) -> int:
     if jobs is not None:
         return checks.integer("jobs", jobs, at_most=MAX_JOBS)
     steps = plan.runs * sum(pair.problem.horizon for pair in plan.pairs)
-    quick = steps <= SMALL_JOB and len(plan.pairs) <= 4 and all(p.compiled for p in plan.pairs)
+    quick = steps <= SMALL_JOB and len(plan.pairs) <= 4 and all(p.fast for p in plan.pairs)
     return 1 if quick else min(int(joblib.cpu_count()), plan.runs * len(plan.pairs))
 
 
 def ready(jobs: int, plan: Plan) -> int:
     """Prepare for users' own code, and return how many processes can play it."""
-    theirs = [pair.entrant for pair in plan.pairs if not pair.entrant.is_ours()]
-    if jobs == 1 or (not theirs and all(pair.problem.ours for pair in plan.pairs)):
+    theirs = [pair.entrant for pair in plan.pairs if pair.isolated]
+    if jobs == 1 or not theirs:
         return jobs
     if stuck := next((entrant.label for entrant in theirs if not entrant.can_travel()), None):
         logging.getLogger("driftbandits").warning("Using one process: %s cannot be pickled.", stuck)
@@ -122,8 +122,8 @@ def play_elsewhere(batch: Batch, folder: str, expected: dict[str, str]) -> Playe
     if versions() != expected:
         raise ValueError(f"a worker has {versions()}, but this job needs {expected}")
     with ONE_AT_A_TIME, contextlib.chdir(folder if os.path.isdir(folder) else "."):
-        if batch.problem.digest:
-            with batch.problem.make() as env:
-                if getattr(env.unwrapped, "digest", "") != batch.problem.digest:
-                    raise ValueError(f"a worker has other data for {batch.problem.label}")
+        if batch.pair.problem.digest:
+            with batch.pair.problem.make() as env:
+                if getattr(env.unwrapped, "digest", "") != batch.pair.problem.digest:
+                    raise ValueError(f"a worker has other data for {batch.pair.problem.label}")
         return play(batch)

@@ -1,6 +1,6 @@
 import pytest
 
-from evaluation.cli import main
+from driftbandits.cli import main
 
 
 @pytest.fixture

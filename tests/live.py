@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import agents
-from agents.live import document, storage
+from agents.live import document, migration, storage
 from tests.problems import ARMS, EVERY_AGENT, PRICES
 
 SAVED = Path(__file__).parent / "fixtures" / "agents"
@@ -64,7 +64,7 @@ def snapshot(agent):
 
 
 def save_fixtures():
-    folder = SAVED / f"format-{document.FORMAT}"
+    folder = SAVED / f"format-{migration.FORMAT}"
     folder.mkdir(parents=True, exist_ok=True)
     for name, kind in EVERY_AGENT:
         if not (path := folder / f"{name}.{kind}.json").exists():

@@ -31,7 +31,7 @@ def test_the_lower_layers_stand_alone(package, forbidden):
     [
         ("agents, bandit_envs", {"pandas", "matplotlib", "torch"}),
         ("evaluation.playing.batch", {"pandas", "matplotlib", "torch"}),
-        ("evaluation.cli", {"numpy", "numba", "gymnasium"}),
+        ("driftbandits.cli", {"numpy", "numba", "gymnasium"}),
     ],
 )
 def test_imports_stay_light(modules, unwanted):

@@ -11,7 +11,7 @@ from gymnasium import Space
 
 from agents.arms.base import ArmAgent
 from agents.arms.windows import Window
-from agents.compiled import Floats, compiled, inlined
+from agents.compiled import Constant, Floats, Scratch, compiled, inlined
 from bandit_core import checks
 
 FORGOTTEN = 1e-100
@@ -31,6 +31,7 @@ def expected_changes(horizon: int, n_changes: float | None) -> tuple[int, float]
 class CountingAgent(ArmAgent):
     """Count every reward for good."""
 
+    scores: Scratch[Floats]
     pulls: Floats
     totals: Floats
 
@@ -53,8 +54,8 @@ class CountingAgent(ArmAgent):
 class Discounted(CountingAgent):
     """A pull made k steps ago weighs discount^k. With `per_arm`, k counts that arm's pulls only."""
 
-    discount: float
-    per_arm: bool
+    discount: Constant[float]
+    per_arm: Constant[bool]
 
     @inlined
     def fade(self, arm: int) -> None:

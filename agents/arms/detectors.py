@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.arms.kl_ucb import kl
 from agents.arms.windows import PullWindow
-from agents.compiled import Floats, Ints, Struct, compiled, inlined
+from agents.compiled import Constant, Floats, Ints, Struct, compiled, inlined
 
 MAX_CORNERS = 32
 
@@ -23,9 +23,9 @@ class Detector(Struct):
 class CUSUM(Detector):
     """Two walks add up how far rewards stray from the mean of the first `samples`, less `slack`."""
 
-    samples: int
-    slack: float
-    threshold: float
+    samples: Constant[int]
+    slack: Constant[float]
+    threshold: Constant[float]
     baselines: Floats
     rises: Floats
     falls: Floats
@@ -48,7 +48,7 @@ class CUSUM(Detector):
 class TwoHalves(Detector):
     """Compare the sums of the older and the newer half of an arm's last `window` rewards."""
 
-    threshold: float
+    threshold: Constant[float]
     newer: PullWindow
     older: PullWindow
     gaps: Floats
@@ -72,7 +72,7 @@ class Hull(Struct):
     A random walk of n steps has about ln n corners a side. Beyond `MAX_CORNERS`, the oldest goes.
     """
 
-    side: float
+    side: Constant[float]
     corners: Floats
     sizes: Ints
 
@@ -107,7 +107,7 @@ class GLR(Detector):
     the first s), so only the corners of the hull of those points need testing.
     """
 
-    false_alarm: float
+    false_alarm: Constant[float]
     upper: Hull
     lower: Hull
 

@@ -8,7 +8,7 @@ from gymnasium import Space
 
 from agents.arms.base import ArmAgent
 from agents.arms.counting import expected_changes
-from agents.compiled import Floats, compiled, inlined
+from agents.compiled import Constant, Floats, Scratch, compiled, inlined
 from bandit_core import checks
 
 
@@ -28,8 +28,9 @@ class Exp3S(ArmAgent, name="exp3s"):
 
     reward_bounds = (0, 1)
 
-    exploration: float
-    sharing: float
+    scores: Scratch[Floats]
+    exploration: Constant[float]
+    sharing: Constant[float]
     weights: Floats
     """Scaled to add up to 1."""
 

@@ -8,7 +8,7 @@ from gymnasium import Space
 from agents.arms.detectors import Detector
 from agents.arms.kl_ucb import kl
 from agents.arms.restarts import Restarting
-from agents.compiled import Floats, compiled, inlined
+from agents.compiled import Constant, Floats, compiled, inlined
 from bandit_core import checks
 
 
@@ -27,7 +27,7 @@ class OracleRestart(Restarting, name="oracle-restart"):
 
     oracle = True
 
-    every_change: bool
+    every_change: Constant[bool]
     means: Floats
     counted_means: Floats
     """For each arm, the average of the true means behind the rewards that it has counted."""

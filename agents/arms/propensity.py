@@ -1,36 +1,31 @@
 """How likely an agent is to choose each arm, found by letting a copy choose over and over."""
 
-import copy
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from agents.arms.algorithm import ArmAlgorithm
 from agents.compiled import Ints
-from agents.live.ledger import Ledger
-from agents.live.state import leaves
+from agents.compiled.fields import Role
+from agents.live.state import clone, leaves
 from agents.sampling import Random
 from bandit_core import checks
-
-if TYPE_CHECKING:
-    from agents.arms.base import ArmAgent
 
 DRAWS = 1000
 MAX_DRAWS = 10**7
 
 
 class Rehearsal:
-    """A twin of an agent with random numbers of its own, so that the agent is never disturbed."""
+    """A twin of an algorithm with random numbers of its own, so that nothing is disturbed."""
 
-    def __init__(self, agent: "ArmAgent", draws: int) -> None:
+    def __init__(self, agent: ArmAlgorithm, draws: int) -> None:
         self.draws = checks.integer("draws", draws, at_most=MAX_DRAWS)
-        self.twin = copy.deepcopy(agent, {id(agent._ledger): Ledger()})
+        self.twin = clone(agent)
         self.choose = self.twin.bind("choose")
         self.generators, self.pairs = [], []
         for own, original in zip(leaves(self.twin).values(), leaves(agent).values(), strict=True):
             if isinstance(own.owner, Random):
                 own.set(Random(int(original.get()[0]) + agent.clock).state)
                 self.generators.append(own.get())
-            else:
+            elif own.role is Role.LEARNT:
                 self.pairs.append((own, original))
 
     def catch_up(self) -> None:

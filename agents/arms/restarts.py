@@ -11,7 +11,7 @@ from agents.arms.detectors import CUSUM, GLR, Detector, TwoHalves
 from agents.arms.kl_ucb import KLUCB
 from agents.arms.ucb import fill_ucb
 from agents.arms.windows import MAX_REWARDS
-from agents.compiled import Ints, compiled, inlined
+from agents.compiled import Constant, Ints, compiled, inlined
 from bandit_core import checks
 
 
@@ -23,9 +23,9 @@ class Restarting(KLUCB):
     """
 
     detector: Detector
-    local: bool
-    kl: bool
-    exploration: float
+    local: Constant[bool]
+    kl: Constant[bool]
+    exploration: Constant[float]
     starts: Ints
 
     def __init__(self, action_space: Space[Any], seed: int | None, local: bool, kl: bool) -> None:

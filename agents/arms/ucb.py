@@ -8,7 +8,7 @@ from gymnasium import Space
 
 from agents.arms.counting import FORGOTTEN, CountingAgent, Discounted, Windowed, expected_changes
 from agents.arms.windows import StepWindow, window_length
-from agents.compiled import Floats, compiled, jit
+from agents.compiled import Constant, Floats, compiled, jit
 from bandit_core import checks
 
 
@@ -30,7 +30,7 @@ class UCB(CountingAgent, name="ucb"):
         exploration: 2 suits rewards in [0, 1]. For a wider spread, multiply it by the square.
     """
 
-    exploration: float
+    exploration: Constant[float]
 
     def __init__(
         self, action_space: Space[Any], seed: int | None = None, *, exploration: float = 2.0
@@ -105,7 +105,7 @@ class RecencyUCB(UCB, name="recency-ucb"):
         exploration: As for `UCB`.
     """
 
-    step_size: float
+    step_size: Constant[float]
 
     def __init__(
         self,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agents.compiled import Floats, Ints, Struct, compiled, inlined
+from agents.compiled import Constant, Floats, Ints, Struct, compiled, inlined
 from bandit_core import checks
 
 MAX_REWARDS = 20_000_000
@@ -19,7 +19,7 @@ def window_length(window: int | None, horizon: int, n_changes: float) -> int:
 
 
 class Window(Struct):
-    length: int
+    length: Constant[int]
 
     @compiled
     def slide(self, pulls: Floats, totals: Floats, clock: int) -> None:

@@ -1,6 +1,18 @@
 """Classes whose methods run as machine code, from Python or from inside a compiled loop."""
 
+from agents.compiled.fields import Bools, Constant, Floats, Ints, Scratch
 from agents.compiled.functions import jit, specialize
-from agents.compiled.struct import Bools, Floats, Ints, Struct, compiled, inlined
+from agents.compiled.struct import Struct, compiled, inlined
 
-__all__ = ["Bools", "Floats", "Ints", "Struct", "compiled", "inlined", "jit", "specialize"]
+__all__ = [
+    "Bools",
+    "Constant",
+    "Floats",
+    "Ints",
+    "Scratch",
+    "Struct",
+    "compiled",
+    "inlined",
+    "jit",
+    "specialize",
+]

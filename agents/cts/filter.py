@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agents.compiled import Floats, Ints, Struct, compiled, jit
+from agents.compiled import Constant, Floats, Ints, Scratch, Struct, compiled, jit
 from agents.cts.resampling import resample
 from agents.sampling import Random
 
@@ -20,10 +20,10 @@ class RunLengthFilter(Struct):
     since its last reward have all seen no data, so one particle stands for them together.
     """
 
-    per_arm: bool
-    particles: int
-    switch_rate: float
-    log_stay: float
+    per_arm: Constant[bool]
+    particles: Constant[int]
+    switch_rate: Constant[float]
+    log_stay: Constant[float]
     """ln(1 - switch_rate)."""
     sizes: Ints
     times: Ints
@@ -35,7 +35,7 @@ class RunLengthFilter(Struct):
     successes: Floats
     """By arm and particle."""
     trials: Floats
-    survivors: Ints
+    survivors: Scratch[Ints]
 
     def __init__(self, n_arms: int, per_arm: bool, particles: int, switch_rate: float) -> None:
         groups, capacity = n_arms if per_arm else 1, 2 * particles

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agents.compiled import Floats, Ints, compiled
+from agents.compiled import Constant, Floats, Ints, compiled
 from agents.cts.filter import RunLengthFilter, gather
 from agents.sampling import Random
 
@@ -18,8 +18,8 @@ class LearnedRateFilter(RunLengthFilter):
     that leaves the expected mass of every (run length, a) as it is.
     """
 
-    prior_switches: float
-    prior_steps: float
+    prior_switches: Constant[float]
+    prior_steps: Constant[float]
     """α + β."""
     switches: Floats
     """By group and particle: the number of change points so far."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.compiled import Floats, Ints, compiled
+from agents.compiled import Constant, Floats, Ints, compiled
 from agents.cts.filter import RunLengthFilter
 from agents.sampling import Random
 
@@ -14,7 +14,7 @@ class OwnPullsFilter(RunLengthFilter):
     back over at most `memory` pulls of each arm. Time is counted in rewards received.
     """
 
-    memory: int
+    memory: Constant[int]
     pulls: Ints
     totals: Floats
     """By arm, a ring: the sum of its first n rewards is at n modulo the ring's length."""

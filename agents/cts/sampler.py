@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import Space
 
 from agents.arms.base import ArmAgent
-from agents.compiled import Floats, compiled
+from agents.compiled import Floats, Scratch, compiled
 from agents.cts.filter import RunLengthFilter
 from agents.cts.learned_rate import LearnedRateFilter
 from agents.cts.own_pulls import OwnPullsFilter
@@ -30,6 +30,7 @@ class CTS(ArmAgent):
     reward_bounds = (0, 1)
     per_arm: ClassVar[bool]
 
+    scores: Scratch[Floats]
     filter: RunLengthFilter
 
     @compiled

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agents.compiled import Struct, compiled, inlined
+from agents.compiled import Constant, Struct, compiled, inlined
 from agents.lif.oscillator import Oscillator
 from bandit_core import checks
 
@@ -12,7 +12,7 @@ class TopDetector(Struct):
 
     oracle = False
 
-    row: int
+    row: Constant[int]
     streak: int
 
     def __init__(self, oscillator: Oscillator, row: int) -> None:
@@ -78,7 +78,7 @@ class TD1(TopDetector):
 class TD2(TopDetector):
     """Algorithm 7: at the top, LiF's own estimate |y*| is at most `top_slope`."""
 
-    top_slope: float
+    top_slope: Constant[float]
 
     def __init__(self, oscillator: Oscillator, *, row: int = 5, top_slope: float = 0.7) -> None:
         super().__init__(oscillator, row)
@@ -99,8 +99,8 @@ class TwoStage(TD2):
         fine_slope: The most that |y*| over all of them may be.
     """
 
-    oscillations: int
-    fine_slope: float
+    oscillations: Constant[int]
+    fine_slope: Constant[float]
     steps_left: int
     total: float
 
@@ -141,7 +141,7 @@ class PerfectTop(TopDetector):
 
     oracle = True
 
-    tolerance: float
+    tolerance: Constant[float]
     drifting: bool
     best_price: float
 

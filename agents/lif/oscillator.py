@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.compiled import Floats, Ints, Struct, compiled, inlined
+from agents.compiled import Constant, Floats, Ints, Struct, compiled, inlined
 
 
 class Oscillator(Struct):
@@ -18,8 +18,8 @@ class Oscillator(Struct):
     rewards are prompt the centre has come no way at all, and the rule is the thesis'.
     """
 
-    low: float
-    high: float
+    low: Constant[float]
+    high: Constant[float]
     centre: float
     amplitude: float
     learning_rate: float

@@ -1,10 +1,11 @@
 """Lock-in Feedback as Kaptein and Iannuzzi (2015) gave it: it oscillates for ever."""
 
-from typing import Any
+from typing import Any, Self
 
 from gymnasium import Space
 
-from agents.compiled import inlined
+from agents.algorithm import History
+from agents.compiled import compiled, inlined
 from agents.lif.oscillator import Oscillator
 from agents.prices.base import PriceAgent
 from agents.prices.history import best_price
@@ -26,6 +27,8 @@ class LockInAgent(PriceAgent):
             y* is in units of reward, so a steeper curve than the thesis' needs a lower rate.
         integration_time: The steps in one oscillation (T).
     """
+
+    needs_own_probes = True
 
     oscillator: Oscillator
 
@@ -62,10 +65,23 @@ class LockInAgent(PriceAgent):
     def belief(self) -> dict[str, Any]:
         return {"best_action": self.oscillator.centre}
 
-    def _study(self, history: list[tuple[Any, float]]) -> None:
+    def study(self, history: History) -> None:
         """LiF reads a slope only off its own swing, so a history just says where to start."""
-        self.clock += len(history)
-        self.oscillator.centre = best_price(history)
+        self.skip(len(history))
+        self.search_from(best_price(history))
+
+    def rebuilt(self, action_space: Space[Any]) -> Self:
+        """The first centre is past, and may lie outside a new range."""
+        settings = {name: value for name, value in self.settings.items() if name != "start"}
+        return type(self)(action_space, seed=0, **settings)
+
+    def carry_over(self, old: Self) -> None:
+        self.search_from(old.oscillator.centre)
+
+    @compiled
+    def search_from(self, centre: float) -> None:
+        """Start a new oscillation here, with the next decision."""
+        self.oscillator.centre = self.clip(centre)
         self.oscillator.restart(self.clock + 1)
 
 

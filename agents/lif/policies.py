@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agents.compiled import Bools, Struct, compiled, inlined
+from agents.compiled import Bools, Constant, Struct, compiled, inlined
 from agents.lif.oscillator import Oscillator
 from agents.lif.swing import SwingFit
 from bandit_core import checks
@@ -75,7 +75,7 @@ class SP1(StabilizationPolicy):
     these off is flagged, and the curve has drifted when `percentage` of the last 10 are.
     """
 
-    percentage: float
+    percentage: Constant[float]
     fit: SwingFit
     expected: float
     noise: float
@@ -121,9 +121,9 @@ class SP2(StabilizationPolicy):
         probe_amplitude: The size of that oscillation: 2, a fiftieth of the range.
     """
 
-    pause: int
-    drift_slope: float
-    probe_amplitude: float
+    pause: Constant[int]
+    drift_slope: Constant[float]
+    probe_amplitude: Constant[float]
     rest: int
     """The length of the breaks, from the step `began` on."""
     began: int

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agents.compiled import compiled, inlined
+from agents.compiled import Constant, compiled, inlined
 from agents.lif.oscillator import Oscillator
 from agents.lif.policies import NO_VERDICT, SP1, SP2, StabilizationPolicy, checked_amplitude
 from bandit_core import checks
@@ -16,7 +16,7 @@ class Narrow(StabilizationPolicy):
             it, and so does the pace at which the centre can follow a drift.
     """
 
-    top_amplitude: float
+    top_amplitude: Constant[float]
 
     def __init__(self, oscillator: Oscillator, *, top_amplitude: float | None = None) -> None:
         self.top_amplitude = checked_amplitude("top_amplitude", top_amplitude, oscillator)
@@ -70,8 +70,8 @@ class GrowingSP2(SureSP2):
         max_pause: The longest break: four times `pause`.
     """
 
-    growth: float
-    max_pause: int
+    growth: Constant[float]
+    max_pause: Constant[int]
 
     def __init__(
         self,

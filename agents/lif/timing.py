@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agents.compiled import Struct, compiled, inlined
+from agents.compiled import Constant, Struct, compiled, inlined
 from agents.lif.oscillator import Oscillator
 from agents.lif.plain import MAX_INTEGRATION_TIME
 from agents.lif.swing import SwingFit
@@ -38,7 +38,7 @@ class NoiseTiming(Timing):
         max_integration_time: The longest that it may be.
     """
 
-    steps_per_noise: float
+    steps_per_noise: Constant[float]
     fit: SwingFit
     settled: bool
 

@@ -1,74 +1,116 @@
 """An agent as plain JSON values: what built it, what it has learnt, and what it waits for.
 
-The state is a table from each field's path to its value, with no trace of classes or of memory
-layout. So a release that renames or reshapes a field can raise `FORMAT`, and convert the table
-of an older document at the top of `rebuild`.
+The state is a table from each learnt field's path to its value. Scratch space and constants are
+left out, so they can be renamed or changed without touching any file.
 """
 
 import json
-import math
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from gymnasium import Space, spaces
 
 from agents import registry
-from agents.arms.base import ArmAgent
-from agents.arms.roster import Roster
-from agents.base import Agent
-from agents.live.state import identical, leaves
+from agents.algorithm import Algorithm, State
+from agents.compiled.fields import NUMPY_SCALARS, Role
+from agents.live import bookkeeping
+from agents.live.arrays import decode, encode
+from agents.live.decision import Decision
+from agents.live.ledger import Ledger
+from agents.live.migration import AS_BUILT
+from agents.live.record import record_of, relearn
+from agents.live.state import Leaf, leaves
+from agents.live.validation import Validator
 
-FORMAT = 1
-
-AS_BUILT = "as built"
-"""Stands for an array that holds what the constructor put there, such as a table of constants."""
+COMMON = ("clock", "verdicts", "alarms", "rng.state", "available")
+"""The paths whose meaning depends on no model."""
 
 
-def describe(agent: Agent) -> dict[str, Any]:
+class Saveable(Protocol):
+    """What is needed of an agent besides its algorithm."""
+
+    @property
+    def settings(self) -> dict[str, Any]: ...
+    @property
+    def validator(self) -> Validator: ...
+    @property
+    def ledger(self) -> Ledger: ...
+    def parameters(self, **settings: Any) -> dict[str, Any]: ...
+    def pending(self) -> list[Decision]: ...
+
+
+def learnt(algorithm: Algorithm) -> dict[str, Leaf]:
+    """The leaves that make up the saved state. A record is saved in a form of its own."""
+    return {
+        path: leaf
+        for path, leaf in leaves(algorithm).items()
+        if leaf.role is Role.LEARNT and leaf.owner is not record_of(algorithm)
+    }
+
+
+def describe(agent: Saveable) -> dict[str, Any]:
     """Defaults are spelled out, so that a release with other defaults rebuilds the same agent."""
-    document: dict[str, Any] = {
+    assert isinstance(agent, Algorithm)
+    agent.pending()  # It files the latest decision, and drops those that have expired.
+    document = {
         "agent": getattr(agent, "name", None),
         "parameters": literals(agent.parameters(**agent.settings) | agent.settings),
-        "space": describe_space(agent),
+        "space": agent.validator.describe(),
+        "state_version": agent.state_version,
+        "basis": literals(agent.basis),
+        "state": {path: encode(leaf.get()) for path, leaf in learnt(agent).items()},
+        "ledger": bookkeeping.describe_ledger(agent.ledger),
     }
-    if document["agent"] is None or type(blank := construct(document)) is not type(agent):
-        raise TypeError(
-            f"only a registered agent can be saved; give {type(agent).__name__} or a subclass "
-            'a name, as in class Mine(..., name="mine")'
-        )
-    built = leaves(blank)
-    document["state"] = {
-        path: encode(path, leaf.get(), built[path].get()) for path, leaf in leaves(agent).items()
-    }
-    document["pending"] = [list(decision) for decision in agent.pending()]
+    if record := record_of(agent):
+        document["record"] = bookkeeping.describe_record(record, agent.action_type)
     return document
 
 
-def rebuild(document: dict[str, Any]) -> Agent:
-    """Every field must be there, with the type and shape that the constructor gives it."""
-    agent = construct(document)
-    fields, saved = leaves(agent), document["state"]
-    if odd := fields.keys() ^ saved.keys():
-        raise ValueError(f"its fields are not those of {agent.name}: {', '.join(sorted(odd))}")
-    for path, leaf in fields.items():
-        leaf.set(decode(path, saved[path], leaf.get()))
-    if isinstance(agent, ArmAgent):
-        agent._enrol(Roster(document["space"]["arms"], document["space"]["retired"]))
-    for number, action, probability in document["pending"]:
-        agent._ledger.open(number, agent._checked(action))
-        if probability is not None:
-            agent._ledger.probabilities[number] = probability
+def rebuild(document: dict[str, Any]) -> Any:
+    """The agent that a document describes, whichever version of its state that holds."""
+    agent, version = construct(document), document["state_version"]
+    saved = document["state"].items()
+    state = {path: AS_BUILT if value == AS_BUILT else decode(value) for path, value in saved}
+    if version > agent.state_version:
+        raise ValueError(f"its {agent.name} is of a later release; upgrade driftbandits")
+    if "basis" not in document:  # Format 1 did not know these for fields.
+        fields = learnt(agent).items()
+        state = {p: AS_BUILT for p, leaf in fields if leaf.field.hint in NUMPY_SCALARS} | state
+    outcomes = bookkeeping.read_record(document["record"]) if "record" in document else None
+    if version == agent.state_version and document.get("basis") not in (
+        None,
+        literals(agent.basis),
+    ):
+        if outcomes is None:
+            raise ValueError(f"it was learnt under other constants: {document['basis']}")
+        fill({path: leaf for path, leaf in learnt(agent).items() if path in COMMON}, state)
+        relearn(agent, outcomes)
+    else:
+        if outcomes is not None and (record := record_of(agent)):
+            record.restore(outcomes, document["record"]["count"])
+        fill(
+            learnt(agent),
+            state if version == agent.state_version else agent.migrate(state, version),
+        )
+    agent.validator.restore(document["space"])
+    bookkeeping.restore_ledger(agent.ledger, document["ledger"])
     return agent
 
 
-def describe_space(agent: Agent) -> dict[str, Any]:
-    if isinstance(agent, ArmAgent):
-        return {"arms": agent.arm_names, "retired": agent.retired_arms}
-    box: Any = agent.action_space
-    return {"low": box.low.item(), "high": box.high.item(), "dtype": box.dtype.name}
+def fill(fields: dict[str, Leaf], state: State) -> None:
+    """Every field must be there, with the kind of number and the shape that it was built with."""
+    if missing := fields.keys() - state.keys():
+        raise ValueError(f"its state has no {', '.join(sorted(missing))}")
+    for path, leaf in fields.items():
+        if (value := state[path]) is AS_BUILT:
+            continue
+        saved, built = np.asarray(value), np.asarray(leaf.get())
+        if saved.shape != built.shape or not np.can_cast(saved.dtype, built.dtype, "same_kind"):
+            raise ValueError(f"{path} should hold {built.dtype} in the shape {built.shape}")
+        leaf.set(value)
 
 
-def construct(document: dict[str, Any]) -> Agent:
+def construct(document: dict[str, Any]) -> Any:
     saved = document["space"]
     space: Space[Any] = (
         spaces.Discrete(len(saved["arms"]))
@@ -79,42 +121,9 @@ def construct(document: dict[str, Any]) -> Agent:
 
 
 def literals(parameters: dict[str, Any]) -> dict[str, Any]:
-    def plain(value: Any) -> Any:
+    def plain(value: object) -> object:
         if not isinstance(value, np.ndarray | np.generic):
             raise TypeError(f"cannot save the parameter {value!r}: it is not a number or text")
         return value.tolist()
 
     return json.loads(json.dumps(parameters, default=plain))
-
-
-def encode(path: str, value: Any, built: Any) -> Any:
-    """An array is flat, with the length of each run of equal values if that makes it shorter."""
-    if not isinstance(value, np.ndarray):
-        return spelled(value)
-    if value.shape != built.shape:
-        raise ValueError(f"cannot save {path}: its shape has changed since the agent was built")
-    saved = {"dtype": value.dtype.name, "shape": list(value.shape)}
-    if identical(value, built):
-        return saved | {"values": AS_BUILT}
-    values = value.ravel()
-    bits = values.view(f"u{values.itemsize}")
-    starts = np.flatnonzero(np.append(True, bits[1:] != bits[:-1]))
-    if 2 * len(starts) < len(values):
-        saved["repeats"], values = np.diff(starts, append=len(values)).tolist(), values[starts]
-    return saved | {"values": [spelled(number) for number in values.tolist()]}
-
-
-def decode(path: str, saved: Any, built: Any) -> Any:
-    if not isinstance(built, np.ndarray):
-        return type(built)(saved)
-    if (saved["dtype"], tuple(saved["shape"])) != (built.dtype.name, built.shape):
-        raise ValueError(f"{path} should be an array of {built.dtype} with shape {built.shape}")
-    if saved["values"] == AS_BUILT:
-        return built
-    values = np.array(saved["values"], built.dtype)
-    return np.repeat(values, saved.get("repeats", 1)).reshape(built.shape)
-
-
-def spelled(number: float) -> float | str:
-    """JSON has no infinity, so that is written as text, which `float` reads back."""
-    return number if math.isfinite(number) else str(number)

@@ -1,7 +1,7 @@
 """Check a batch of rows, all of them before any is used."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Row = TypeVar("Row")
 
@@ -17,7 +17,7 @@ class RowError(ValueError):
         return f"at index {self.index}: {self.cause}"
 
 
-def checked_rows(check: Callable[..., Row], **columns: Iterable[Any]) -> list[Row]:
+def checked_rows(check: Callable[..., Row], **columns: Iterable[object]) -> list[Row]:
     """Call `check` on each row of the columns, and return its results."""
     cells = {name: list(column) for name, column in columns.items()}
     if len({len(column) for column in cells.values()}) > 1:

@@ -1,41 +1,69 @@
 """Walk through all the numbers and arrays of a struct, those of its parts included."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from agents.compiled import Struct
+from agents.compiled.fields import Field, Role
+
+Whole = TypeVar("Whole", bound=Struct)
 
 
 class Leaf(NamedTuple):
-    """A field that holds a number or an array."""
+    """A field that holds a number or an array. It can be changed also when the agent is sealed."""
 
     owner: Struct
-    name: str
+    field: Field
+    role: Role
+    """That of the field, unless the part that holds it is scratch space or constant as a whole."""
 
     def get(self) -> Any:
-        return getattr(self.owner, self.name)
+        return self.field.get(self.owner)
 
     def set(self, value: Any) -> None:
         """An array is filled in place, and so must be given in its own shape."""
         if isinstance(array := self.get(), np.ndarray):
             array[...] = value
         else:
-            setattr(self.owner, self.name, value)
+            self.replace(value)
+
+    def replace(self, value: Any) -> None:
+        self.field.put(self.owner, value)
 
 
 def leaves(struct: Struct) -> dict[str, Leaf]:
     """Every leaf by its path, such as `filter.weights`."""
-    return dict(walk(struct, ""))
+    return dict(walk(struct, "", Role.LEARNT))
 
 
-def walk(struct: Struct, prefix: str) -> Iterator[tuple[str, Leaf]]:
-    for name in struct.fields:
-        if isinstance(part := getattr(struct, name), Struct):
-            yield from walk(part, f"{prefix}{name}.")
+def walk(struct: Struct, prefix: str, outer: Role) -> Iterator[tuple[str, Leaf]]:
+    for name, field in struct.fields.items():
+        role = field.role if outer is Role.LEARNT else outer
+        if isinstance(part := field.get(struct), Struct):
+            yield from walk(part, f"{prefix}{name}.", role)
         else:
-            yield prefix + name, Leaf(struct, name)
+            yield prefix + name, Leaf(struct, field, role)
+
+
+def clone(struct: Whole) -> Whole:
+    """A copy of the fields alone, which is all that compiled methods need."""
+    twin = Struct.__new__(type(struct))
+    for field in struct.fields.values():
+        value = field.get(struct)
+        if isinstance(value, Struct | np.ndarray):
+            value = clone(value) if isinstance(value, Struct) else value.copy()
+        field.put(twin, value)
+    return twin
+
+
+def take_over(struct: Struct, other: Struct, *paths: str) -> None:
+    """Give `struct` the numbers and arrays of `other` at these paths, or else at all."""
+    own, theirs = leaves(struct), leaves(other)
+    for path in paths or own:
+        value = theirs[path].get()
+        own[path].replace(value.copy() if isinstance(value, np.ndarray) else value)
 
 
 def identical(first: Any, second: Any) -> bool:
@@ -54,9 +82,9 @@ def grow(struct: Struct, as_built: Struct, larger: Struct) -> None:
         *(leaves(each).values() for each in (struct, as_built, larger)), strict=True
     ):
         old, value = leaf.get(), new.get()
-        if identical(old, start.get()):
-            setattr(leaf.owner, leaf.name, value)
+        if leaf.role is not Role.LEARNT or identical(old, start.get()):
+            leaf.replace(value)
         elif np.shape(old) != np.shape(value):
             corner = tuple(map(slice, np.minimum(old.shape, value.shape)))
             value[corner] = old[corner]
-            setattr(leaf.owner, leaf.name, value)
+            leaf.replace(value)

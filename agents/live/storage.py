@@ -11,8 +11,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from agents.base import Agent
-from agents.live.document import FORMAT, describe, rebuild
+from agents.live.document import Saveable, describe, rebuild
+from agents.live.migration import FORMAT, upgraded
 
 KIND = "driftbandits agent"
 MAX_BYTES = 2**30
@@ -20,8 +20,18 @@ PATIENCE = 600.0
 """How many seconds to wait for another process to finish with a file."""
 
 
-def save(agent: Agent, path: str | PathLike[str]) -> None:
+def save(agent: Saveable, path: str | PathLike[str]) -> None:
+    """The file is replaced only by one that has been shown to load."""
     document = {"kind": KIND, "format": FORMAT} | describe(agent)
+    try:
+        loads_as = type(rebuild(document)) if document["agent"] else None
+    except (LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"cannot save {path}, as it would not load again: {error}") from error
+    if loads_as is not type(agent):
+        raise TypeError(
+            f"only a registered agent can be saved; give {type(agent).__name__} or a subclass "
+            'a name, as in class Mine(..., name="mine")'
+        )
     parts = document | {"sha256": checksum(document)}
     lines = (f'"{key}": {compact(value)}' for key, value in parts.items())
     content = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
@@ -36,7 +46,7 @@ def save(agent: Agent, path: str | PathLike[str]) -> None:
 def load(path: str | PathLike[str]) -> Any:
     """The agent that `save` wrote. It continues exactly as the saved one would have."""
     try:
-        return rebuild(read(Path(path)))
+        return rebuild(upgraded(read(Path(path))))
     except (LookupError, TypeError, ValueError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ValueError(f"cannot load {path}: {cause}") from error
@@ -57,11 +67,14 @@ def locked(path: str | PathLike[str]) -> Iterator[None]:
     """Hold the lock `PATH.lock`. The operating system frees it when a process dies."""
     import filelock
 
+    lock = Path(f"{Path(path).resolve()}.lock")
     try:
-        held = filelock.FileLock(f"{Path(path).resolve()}.lock").acquire(PATIENCE)
+        held = filelock.FileLock(lock).acquire(PATIENCE)
     except filelock.Timeout:
         raise TimeoutError(f"another process has kept {path} locked for {PATIENCE:g} s") from None
     with held:
+        with contextlib.suppress(OSError):  # Or else a visit by root would lock the owner out.
+            copy_access(Path(path), lock)
         yield
 
 
@@ -100,7 +113,7 @@ def replace(path: Path, content: bytes) -> None:
     try:
         with draft.open("xb") as file:
             if path.exists():
-                shutil.copymode(path, draft)
+                copy_access(path, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -113,3 +126,13 @@ def replace(path: Path, content: bytes) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def copy_access(source: Path, target: Path) -> None:
+    """Copy the permissions, and as much of the group and the owner as this process may."""
+    status = source.stat()
+    if hasattr(os, "chown"):
+        for owner in ((-1, status.st_gid), (status.st_uid, -1)):
+            with contextlib.suppress(PermissionError):
+                os.chown(target, *owner, follow_symlinks=False)
+    shutil.copymode(source, target)

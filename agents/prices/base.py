@@ -1,23 +1,25 @@
-"""The base of agents that set a price."""
+"""What callers get from an agent that sets a price."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import Space, spaces
+from numpy.typing import ArrayLike
 
-from agents.base import Agent, UnsuitableError, as_scalar
-from agents.compiled import Floats, compiled
+from agents import overrides
+from agents.base import Agent, Truth
+from agents.compiled import Floats
+from agents.live import state
+from agents.prices.algorithm import PriceAlgorithm
+from agents.prices.range import PriceRange
+from agents.protocols import UnsuitableError
 from bandit_core import checks
 
 
-class PriceAgent(Agent):
-    """An agent for a bounded `Box` of shape (1,). `choose` returns a float in [low, high]."""
+class PriceAgent(Agent, PriceAlgorithm):
+    """An agent for a bounded `Box` of shape (1,)."""
 
-    action_type = float
-
-    low: float
-    high: float
+    validator: PriceRange
 
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
         if not (
@@ -31,45 +33,39 @@ class PriceAgent(Agent):
                 f"floats with shape (1,), not {action_space}"
             )
         super().__init__(action_space, seed)
-        self.low, self.high = self._range = action_space.low.item(), action_space.high.item()
-        self._blank = np.zeros(1, action_space.dtype)
+        self.low, self.high = action_space.low.item(), action_space.high.item()
+        self.validator = PriceRange(action_space, self.learnable())
 
+    @overrides.standard
     def act(
-        self, observation: Any = None, mask: Any = None, truth: Mapping[str, Any] | None = None
+        self, observation: object = None, mask: ArrayLike | None = None, truth: Truth | None = None
     ) -> Floats:
         if mask is not None:
             raise TypeError("a mask is for arms; this agent sets a price")
-        if self.oracle:
-            self._read(truth)
-        if self._unfiled is not None:
-            self._filed()
-        action = self._blank.copy()
-        action[0] = self._decide()
-        self._unfiled = action.item()
-        return action
+        ledger = self.ledger
+        with ledger.lock:
+            if self.oracle:
+                self.reveal(*self.read_truth(truth))
+            if ledger.unfiled is not None:
+                self.filed()
+            action = self.validator.blank.copy()
+            action[0] = self.call_decide()
+            ledger.unfiled = action.item()
+            return action
 
-    @compiled
-    def clip(self, price: float) -> float:
-        return min(max(price, self.low), self.high)
+    def set_range(self, low: float, high: float) -> None:
+        """Choose prices from `low` to `high` from now on, and keep what has been learnt.
 
-    @compiled
-    def random_price(self) -> float:
-        return self.clip(self.low + self.rng.uniform() * (self.high - self.low))
-
-    def _checked(self, action: Any) -> float:
-        low, high = self._range
-        price = action.item() if type(action) is np.ndarray and action.size == 1 else action
-        if type(price) is float and low <= price <= high:
-            return price
-        if isinstance(price, list | tuple) and len(price) == 1:
-            price = price[0]
-        return checks.number("price", as_scalar(price), at_least=low, at_most=high)
-
-    def _match(self, action: Any) -> int:
-        """The latest decision if it has this price, or else the oldest open one that has. Failing
-        both, the latest, whose price the caller has changed (by rounding it, say)."""
-        ledger, decision = self._filed(), self.clock
-        if ledger.actions.get(decision) != action:
-            decision = ledger.oldest_with(action, default=decision)
-        ledger.close(decision)
-        return decision
+        Pending decisions stay open. Parameters that were left to follow the range follow it.
+        """
+        low = checks.number("the lowest price", low)
+        high = checks.number("the highest price", high, above=low)
+        with self.ledger.lock:
+            dtype = self.validator.blank.dtype.type
+            moved = self.rebuilt(spaces.Box(low, high, (1,), dtype))
+            if moved.validator.describe() == self.validator.describe():
+                return
+            state.take_over(moved, self, "clock", "rng.state")
+            moved.carry_over(self)
+            state.take_over(self, moved)
+            self.validator, self.settings = moved.validator, moved.settings

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
-from agents.compiled import Floats, compiled
+from agents.compiled import Constant, Floats, Scratch, compiled
+from agents.live.record import Record
 from agents.prices.base import PriceAgent
 from agents.prices.grid import nearest
 from bandit_core import checks
@@ -43,23 +44,24 @@ class TVGPUCB(PriceAgent, name="tv-gp-ucb"):
         n_prices: The size of the grid.
     """
 
-    forgetting: float
-    exploration: float
-    prices: Floats
-    features: Floats
+    forgetting: Constant[float]
+    exploration: Constant[float]
+    prices: Constant[Floats]
+    features: Constant[Floats]
     """By feature and price, in units of the noise."""
     covariance: Floats
     """Of the features' weights."""
     means: Floats
     variances: Floats
     """The posterior at each price, which is cheaper to keep up to date than to work out."""
-    prior_variances: Floats
+    prior_variances: Constant[Floats]
     offset: float
     noise_variance: float
     rewards: int
     newest: int
-    gains: Floats
-    shifts: Floats
+    record: Record
+    gains: Scratch[Floats]
+    shifts: Scratch[Floats]
 
     def __init__(
         self,
@@ -85,6 +87,7 @@ class TVGPUCB(PriceAgent, name="tv-gp-ucb"):
         self.means, self.shifts = np.zeros(n_prices), np.zeros(n_prices)
         self.prior_variances = np.square(self.features).sum(axis=0)
         self.variances = self.prior_variances.copy()
+        self.record = Record()
 
     @compiled
     def advance(self) -> None:
@@ -120,6 +123,7 @@ class TVGPUCB(PriceAgent, name="tv-gp-ucb"):
 
     @compiled
     def learn(self, price: float, reward: float, step: int) -> None:
+        self.record.add(step, price, reward)
         if self.rewards == 0:
             self.offset = reward
         self.rewards, self.newest = self.rewards + 1, max(self.newest, step)

@@ -1,15 +1,16 @@
 """Prices on a grid, and the adapter that lets any agent for arms play them."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import Space, spaces
 
 from agents import registry
 from agents.arms.base import MAX_ARMS, ArmAgent
-from agents.base import UnsuitableError
-from agents.compiled import Floats, Ints, compiled, jit
+from agents.compiled import Constant, Floats, Ints, compiled, jit
+from agents.live.record import Record
 from agents.prices.base import PriceAgent
+from agents.protocols import UnsuitableError
 from bandit_core import checks, spec
 from bandit_core.signatures import keywords
 
@@ -45,13 +46,14 @@ class Grid(PriceAgent, name="grid"):
     """
 
     inner: ArmAgent
-    prices: Floats
+    prices: Constant[Floats]
     lowest: float
     highest: float
     rewards: int
     held_arms: Ints
     held_rewards: Floats
     held_steps: Ints
+    record: Record
 
     def __init__(
         self,
@@ -76,6 +78,7 @@ class Grid(PriceAgent, name="grid"):
         self.prices = np.linspace(self.low, self.high, n_prices)
         self.held_arms, self.held_steps = np.zeros(n_prices, np.int64), np.zeros(n_prices, np.int64)
         self.held_rewards = np.zeros(n_prices)
+        self.record = Record()
 
     @classmethod
     def parameters(cls, **settings: Any) -> dict[str, Any]:
@@ -103,6 +106,7 @@ class Grid(PriceAgent, name="grid"):
 
     @compiled
     def learn(self, price: float, reward: float, step: int) -> None:
+        self.record.add(step, price, reward)
         arm, count = nearest(self.prices, price), self.rewards
         self.lowest = min(self.lowest, reward) if count else reward
         self.highest = max(self.highest, reward) if count else reward
@@ -120,6 +124,10 @@ class Grid(PriceAgent, name="grid"):
         spread = self.highest - self.lowest
         self.inner.learn(arm, (reward - self.lowest) / spread if spread else 0.0, step)
         self.verdicts, self.alarms = self.inner.verdicts, self.inner.alarms
+
+    def carry_over(self, old: Self) -> None:
+        self.advance()  # The inner agent must know how late the rewards are.
+        super().carry_over(old)
 
     def belief(self) -> dict[str, Any]:
         arm = self.inner.belief().get("best_action")

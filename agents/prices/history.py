@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from agents.algorithm import History
 from agents.prices.parabola import ParabolaFit, highest_point
 
 REMEMBERED = 1000
 """How many of a history's latest rows count."""
 
 
-def best_price(history: list[tuple[float, float]]) -> float:
+def best_price(history: History) -> float:
     """The top of a parabola through pairs of price and reward, within the prices that were tried.
 
     With too few prices for a parabola, it is the one that paid most on average.

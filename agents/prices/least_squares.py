@@ -1,11 +1,11 @@
 """A least-squares parabola that forgets, with probes on both sides of its peak."""
 
 import math
-from typing import Any
+from typing import Any, Self
 
 from gymnasium import Space
 
-from agents.compiled import compiled
+from agents.compiled import Constant, compiled
 from agents.prices.base import PriceAgent
 from agents.prices.parabola import ParabolaFit, highest_point
 from bandit_core import checks
@@ -30,9 +30,9 @@ class DiscountedLeastSquares(PriceAgent, name="discounted-ls"):
         curvature_discount: For the curvature and the noise.
     """
 
-    discount: float
-    probe: float
-    curvature_discount: float
+    discount: Constant[float]
+    probe: Constant[float]
+    curvature_discount: Constant[float]
     fit: ParabolaFit
     evidence: float
     """The discounted number of rewards behind the estimate of the noise."""
@@ -92,6 +92,12 @@ class DiscountedLeastSquares(PriceAgent, name="discounted-ls"):
         gentle = -bend - 2 * error
         reach = math.sqrt(self.probe * noise / gentle) if gentle > 0 else WIDEST_PROBE
         self.reach = min(max(reach, 0.002), WIDEST_PROBE)
+
+    def carry_over(self, old: Self) -> None:
+        self.fit.carry_over(old.fit)
+        self.evidence = old.evidence
+        if old.reach > 0 and self.fit.determined():
+            self.aim()
 
     def belief(self) -> dict[str, Any]:
         return {"best_action": self.clip(self.fit.origin + self.fit.scale * self.centre)}

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from agents.compiled import Struct, compiled, jit
 
 
@@ -65,6 +67,16 @@ class ParabolaFit(Struct):
         self.uu *= weight
         self.uq *= weight
         self.uy *= weight
+
+    def carry_over(self, old: "ParabolaFit") -> None:
+        """Become the same fit as `old`, in this one's units: u = a · old u + b."""
+        a, b = old.scale / self.scale, (old.origin - self.origin) / self.scale
+        change = np.array([[a, 0, 0], [2 * a * b, a * a, 0], [0, 0, 1]])
+        means = change @ (old.mean_u, old.mean_q, old.mean_y) + (b, b * b, 0)
+        moments = [[old.uu, old.uq, old.uy], [old.uq, old.qq, old.qy], [old.uy, old.qy, old.yy]]
+        upper = (change @ moments @ change.T)[np.triu_indices(3)]
+        self.count, (self.mean_u, self.mean_q, self.mean_y) = old.count, means
+        self.uu, self.uq, self.uy, self.qq, self.qy, self.yy = upper
 
     @compiled
     def determinant(self) -> float:

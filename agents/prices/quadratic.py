@@ -1,11 +1,11 @@
 """The thesis' two stationary baselines. Both take the curve to be one fixed parabola."""
 
 import math
-from typing import Any
+from typing import Any, Self
 
 from gymnasium import Space
 
-from agents.compiled import compiled
+from agents.compiled import Constant, compiled
 from agents.prices.base import PriceAgent
 from agents.prices.parabola import ParabolaFit, highest_point
 from bandit_core import checks
@@ -14,7 +14,7 @@ from bandit_core import checks
 class ParabolaAgent(PriceAgent):
     """Try `samples` random prices, then rely on a least-squares parabola."""
 
-    samples: int
+    samples: Constant[int]
     fit: ParabolaFit
 
     def __init__(self, action_space: Space[Any], seed: int | None, samples: int) -> None:
@@ -29,6 +29,9 @@ class ParabolaAgent(PriceAgent):
     @compiled
     def best_price(self, slope: float, bend: float) -> float:
         return self.clip(self.fit.origin + self.fit.scale * highest_point(slope, bend))
+
+    def carry_over(self, old: Self) -> None:
+        self.fit.carry_over(old.fit)
 
     def belief(self) -> dict[str, Any]:
         if not self.fit.determined():
@@ -48,7 +51,7 @@ class QuadraticThompson(ParabolaAgent, name="quadratic-ts"):
             independently (`joint=False`), which ignores their correlation and explores more.
     """
 
-    joint: bool
+    joint: Constant[bool]
 
     def __init__(
         self,

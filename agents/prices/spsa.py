@@ -1,12 +1,14 @@
 """Gradient ascent on the difference between two probes."""
 
 import math
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import Space
 
-from agents.compiled import Floats, Ints, compiled
+from agents.algorithm import History
+from agents.compiled import Constant, Floats, Ints, compiled
+from agents.live.state import take_over
 from agents.prices.base import PriceAgent
 from agents.prices.history import best_price
 from bandit_core import checks
@@ -32,8 +34,10 @@ class SPSA(PriceAgent, name="spsa"):
         gain: a, how far a slope of typical size moves the centre, as a share of the price range.
     """
 
-    probe: float
-    gain: float
+    needs_own_probes = True
+
+    probe: Constant[float]
+    gain: Constant[float]
     centre: float
     side: float
     slopes: int
@@ -94,8 +98,14 @@ class SPSA(PriceAgent, name="spsa"):
     def belief(self) -> dict[str, Any]:
         return {"best_action": self.centre}
 
-    def _study(self, history: list[tuple[Any, float]]) -> None:
+    def study(self, history: History) -> None:
         """Slopes come only from the agent's own pairs, so a history just says where to start."""
-        self.clock += len(history)
+        self.skip(len(history))
         self.centre = best_price(history)
         self.side = self.side or 1.0
+
+    def carry_over(self, old: Self) -> None:
+        """A slope is per probe, so its typical size grows with the probe."""
+        take_over(self, old, "slopes", "side", "open_pairs", "open_prices", "open_rewards")
+        self.centre = self.clip(old.centre)
+        self.mean_square = old.mean_square * (self.probe / old.probe) ** 2

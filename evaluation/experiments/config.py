@@ -4,15 +4,16 @@ import itertools
 import math
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from agents.live.lateness import Delay, Lateness
 from bandit_core import checks, spec
-from evaluation.plan import Plan
+from evaluation.plan import Agents, Plan
 
 SUITES = Path(__file__).parent / "suites"
 MAX_GRID = 10_000
@@ -24,23 +25,27 @@ class Experiment:
     runs: int = 50
     horizon: int | None = None
     seed: int = 0
-    delay: int = 0
+    delay: Lateness = 0
     ranked: bool = False
     """Whether agents are also ranked across the environments."""
-    groups: list[dict[str, dict[str, str]]] = field(default_factory=list)
-    """Each plays its `envs` by its `agents`; both map a label to a name with its parameters."""
+    groups: list[dict[str, Any]] = field(default_factory=list)
+    """Each plays its `envs` by its `agents`, which map labels to names, and may have a `delay`."""
 
-    def plan(self, agents: Any = None, **overrides: Any) -> Plan:
+    def plan(self, agents: Agents | None = None, **overrides: Any) -> Plan:
         """`agents` join every group. `overrides` replace the file's settings."""
         use = vars(self) | overrides
         plan = Plan(use["runs"], use["seed"], use["delay"], self.title, self.ranked)
+        joining = [agents] * bool(agents) + ["random"] * self.ranked
         for group in self.groups:
-            plan.cross(group["envs"], group.get("agents"), use["horizon"])
-            if agents:
-                plan.cross(group["envs"], agents, use["horizon"])
-            if self.ranked:
-                plan.cross(group["envs"], "random", use["horizon"])
+            delay = None if "delay" in overrides else group.get("delay")
+            for players in (group.get("agents"), *joining):
+                plan.cross(group["envs"], players, use["horizon"], delay)
         return plan
+
+    def played_by(self, agents: Agents) -> "Experiment":
+        """The same problems, for these agents alone and unranked."""
+        groups = [group | {"agents": agents} for group in self.groups]
+        return replace(self, ranked=False, groups=groups)
 
 
 def read(path: str | PathLike[str]) -> Experiment:
@@ -50,12 +55,13 @@ def read(path: str | PathLike[str]) -> Experiment:
         shared = {key: content.pop(key) for key in ("envs", "agents") if key in content}
         groups = [shared | group for group in content.pop("groups", [{}])]
         for group in groups:
-            only(group, ["envs", "agents"])
+            only(group, ["envs", "agents", "delay"])
+            Delay.of(group.get("delay", 0))
             if "envs" not in group:
                 raise ValueError("it names no envs")
-        expanded = [{key: dict(entries(value)) for key, value in group.items()} for group in groups]
+            group |= {key: dict(entries(group[key])) for key in group.keys() - {"delay"}}
         checks.flag("ranked", content.get("ranked", False))
-        return Experiment(**content, groups=expanded)
+        return Experiment(**content, groups=groups)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{path}: {error}") from error
 

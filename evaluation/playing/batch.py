@@ -9,12 +9,12 @@ from typing import Any, TypedDict
 import gymnasium as gym
 import numpy as np
 
+from agents.compiled import generators
 from agents.live.delay import delayed
 from agents.third_party import contract
-from evaluation.entrants import Entrant
 from evaluation.playing.isolation import globals_restored, seed_globals
+from evaluation.playing.pair import Pair
 from evaluation.playing.run import Run
-from evaluation.problems import Problem
 
 
 class Failure(TypedDict):
@@ -43,11 +43,9 @@ class Played(TypedDict):
 
 @dataclass(frozen=True)
 class Batch:
-    problem: Problem
-    entrant: Entrant
+    pair: Pair
     seed: int
     runs: range
-    delay: int = 0
 
 
 def seeds(seed: int, run: int) -> tuple[int, int]:
@@ -58,14 +56,14 @@ def seeds(seed: int, run: int) -> tuple[int, int]:
 
 def play(batch: Batch) -> Played:
     """Play the runs. The first error ends the batch, and is returned rather than raised."""
-    problem = batch.problem
+    pair, problem = batch.pair, batch.pair.problem
     rows, curves, trace, failure = [], [], None, None
     number, run = batch.runs.start, None
     try:
         with globals_restored(), contextlib.closing(line_up(batch)) as meetings:
             for env, agent, world_seed, agent_seed in meetings:
                 run = Run(env, problem.horizon, traced=number == 0)
-                row = run.play(delayed(agent, batch.delay) if batch.delay else agent, world_seed)
+                row = run.play(agent, world_seed, pair.loop)
                 rows.append(
                     {"run": number, **row, "world_seed": world_seed, "agent_seed": agent_seed}
                 )
@@ -78,7 +76,7 @@ def play(batch: Batch) -> Played:
     means: Any = np.mean(curves, axis=0) if curves else np.empty(0)
     return Played(
         env=problem.label,
-        agent=batch.entrant.label,
+        agent=pair.entrant.label,
         first_run=batch.runs.start,
         runs=rows,
         curve_means=means.tolist(),
@@ -94,22 +92,24 @@ def line_up(batch: Batch) -> Generator[tuple[gym.Env[Any, Any], Any, int, int], 
     Code from elsewhere may use the global generators, and an environment from elsewhere may keep
     state through a reset. Neither may make a run depend on the runs before it.
     """
-    problem, entrant = batch.problem, batch.entrant
-    build, ours = entrant.builder(problem.action_space, problem.horizon), entrant.is_ours()
-    if batch.runs.start == 0 and not ours:
+    pair, problem = batch.pair, batch.pair.problem
+    build = pair.entrant.builder(problem.action_space, problem.horizon)
+    if batch.runs.start == 0 and pair.isolated:
         contract.require_new(build(0), build(0))
     with contextlib.ExitStack() as stack:
         env = None
         for number in batch.runs:
             world_seed, agent_seed = seeds(batch.seed, number)
-            if not problem.ours:
+            if env is None or not pair.loop.reuses_env:
                 stack.close()
                 seed_globals(world_seed)
-            if env is None or not problem.ours:
                 env = stack.enter_context(problem.make())
-            if not (ours and problem.ours):
+            if pair.isolated:
                 seed_globals(agent_seed)
-            agent = build(agent_seed)
+            generators.seed(agent_seed)
+            agent: Any = build(agent_seed)
             if contract.drives(agent) and contract.method(agent, "pretrain"):
                 agent.pretrain(problem.make)
+            if problem.delay.longest:
+                agent = delayed(agent, **problem.delay._asdict())
             yield env, agent, world_seed, agent_seed

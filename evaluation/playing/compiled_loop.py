@@ -2,17 +2,18 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numba
 import numpy as np
-from gymnasium import Env
 
 from agents.base import Agent
 from agents.compiled import Floats, specialize
 from agents.live.delay import CompiledDelayed
+from agents.live.lateness import Delay
+from agents.overrides import is_standard
 from bandit_envs.payoff import addresses, as_mean, as_reward, outcome, state_at
 from bandit_envs.simulated import Block, SimulatedEnv
+from evaluation.playing.loop import Loop
 from evaluation.playing.tally import Tally
 
 NO_POINTS = np.empty(0)
@@ -41,7 +42,7 @@ def play_steps(
     row: int,
     first: int,
     last: int,
-) -> tuple[int, Any]:
+) -> tuple[int, float]:
     """Play the block's steps from `first` up to `last`, starting in the state of `row`.
 
     `revealed` is how many of the state's numbers an oracle gets, and negative for other agents.
@@ -56,63 +57,57 @@ def play_steps(
             best_mean = mean(optima[row], state_at(states, row))
         if revealed >= 0:
             agent.reveal(changed[step], best_actions[row], states[row, :revealed])
-        action = agent.decide()
+        decision = agent.next_decision()
+        action = decision.action
         if not bounds[0] <= action <= bounds[1]:
             return INVALID, float(action)
         point = points[int(action)] if len(points) else float(action)
         state = state_at(states, row)
         reward, regret = outcome(mean, reward_of, state, best_mean, point, variates[step])
-        verdicts, alarms = agent.hear(action, reward)
+        verdicts, alarms = agent.take_reward(decision, reward)
         tally.add(float(action), reward, regret, best_actions[row])
         tally.watch(changed[step], verdicts, alarms)
     return row, 0.0
 
 
-def fits(agent: Any, env: Env[Any, Any]) -> bool:
-    """Whether this loop does exactly what `act`, `step` and `update` would do."""
-    agent = agent.inner if isinstance(agent, CompiledDelayed) else agent
-    return (
-        isinstance(agent, Agent)
-        and agent.act.__module__.startswith("agents.")
-        and agent.update.__module__.startswith("agents.")
-        and isinstance(env, SimulatedEnv)
-        and type(env).step is SimulatedEnv.step
-        and env.compilable
-    )
-
-
-def prepare(agent: Agent, env: SimulatedEnv, tally: Tally) -> Callable[..., tuple[int, float]]:
-    """Compile, or load from the cache, everything that `play` needs."""
-    addresses(env.mean, env.noise.reward)
-    return loop_for(agent.numba_type, tally.numba_type)
+def can_compile(agent: object, delay: Delay) -> bool:
+    """Whether this loop does exactly what the agent's `act` and `update` would do."""
+    if isinstance(agent, CompiledDelayed) and not delay.longest:
+        agent = agent.inner
+    return isinstance(agent, Agent) and is_standard(agent.act) and is_standard(agent.update)
 
 
 @functools.cache
-def loop_for(*structs: Any) -> Callable[..., tuple[int, float]]:
+def compiled_for(*structs: numba.types.Type) -> Callable[..., tuple[int, float]]:
     return specialize(play_steps, *structs, *map(numba.typeof, EXAMPLES.values()))
 
 
-def play(
-    agent: Agent, env: SimulatedEnv, tally: Tally, stops: Iterable[int], look: Callable[[], None]
-) -> None:
-    """Play the episode that `env` was just reset to, calling `look` after each step in `stops`."""
-    loop = prepare(agent, env, tally)
-    functions = addresses(env.mean, env.noise.reward)
-    points = NO_POINTS if env.points is None else env.points
-    world = functions, points, (float(env.lowest), float(env.highest))
-    tally.verdicts, tally.alarms = agent.verdicts, agent.alarms
-    done = place = end = 0
-    for stop in stops:
-        while done < stop:
-            if place == end:
-                block = env.next_block()
-                revealed = env.arm_means(block.states).shape[1] if agent.oracle else -1
-                row, place, end = 0, 0, len(block.changed)
-            last = min(end, place + stop - done)
-            row, action = loop(
-                agent.address, tally.address, block, *world, revealed, row, place, last
-            )
-            if row == INVALID:
-                raise ValueError(f"the agent chose {action:g}, which is not in {env.action_space}")
-            done, place = done + last - place, last
-        look()
+class CompiledLoop(Loop):
+    env: SimulatedEnv
+
+    def prepare(self) -> None:
+        self.play_steps = compiled_for(self.agent.numba_type, self.tally.numba_type)
+
+    def play(self, stops: Iterable[int], look: Callable[[], None]) -> None:
+        agent, env, tally = self.agent, self.env, self.tally
+        env.reset(seed=self.seed)
+        functions = addresses(env.mean, env.noise.reward)
+        points = NO_POINTS if env.points is None else env.points
+        world = functions, points, (float(env.lowest), float(env.highest))
+        tally.verdicts, tally.alarms = agent.verdicts, agent.alarms
+        done = place = end = 0
+        for stop in stops:
+            while done < stop:
+                if place == end:
+                    block = env.next_block()
+                    revealed = env.arm_means(block.states).shape[1] if agent.oracle else -1
+                    row, place, end = 0, 0, len(block.changed)
+                last = min(end, place + stop - done)
+                row, action = self.play_steps(
+                    agent.address, tally.address, block, *world, revealed, row, place, last
+                )
+                if row == INVALID:
+                    space = env.action_space
+                    raise ValueError(f"the agent chose {action:g}, which is not in {space}")
+                done, place = done + last - place, last
+            look()

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from agents.compiled import generators
+
 
 def seed_globals(seed: int) -> None:
     """With streams unlike those of a generator that is itself seeded with `seed`."""
@@ -23,6 +25,7 @@ def globals_restored() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        stack.callback(generators.set_state, generators.get_state())
         if torch := sys.modules.get("torch"):
             stack.callback(torch.set_rng_state, torch.get_rng_state())
         yield

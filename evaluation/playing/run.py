@@ -1,7 +1,7 @@
 """One agent in one world."""
 
 import logging
-import time
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,8 +11,8 @@ from agents.base import Agent
 from agents.live.delay import CompiledDelayed
 from agents.third_party import contract
 from bandit_envs.base import BanditEnv
-from evaluation.playing import compiled_loop
-from evaluation.playing.plain_loop import PlainLoop, Scored
+from evaluation.playing.loop import Loop
+from evaluation.playing.stopwatch import STOPWATCH
 from evaluation.playing.tally import Tally, checkpoints
 from evaluation.text import printable
 
@@ -21,57 +21,49 @@ RESERVED = {"env", "agent", "run", "runs", "best", "oracle", "protocol"}
 
 
 class Run:
-    """Plays through the fastest loop that suits the agent and the environment."""
+    """Plays through a loop, times it, and keeps the agent's beliefs if it is `traced`."""
 
     def __init__(self, env: gym.Env[Any, Any], horizon: int, traced: bool) -> None:
         self.env, self.horizon, self.traced = env, horizon, traced
         self.tally = Tally(horizon, traced)
         self.beliefs: list[dict[str, Any]] = []
-        self.agent: Any = None
-        self.belief: Any = None
-        self.plain: PlainLoop | None = None
+        self.agent: object = None
+        self.belief: Callable[[], dict[str, Any]] | None = None
+        self.loop: Loop | None = None
         self.started = 0.0
 
     @property
     def step(self) -> int:
         """The number of the step under way."""
-        return self.plain.step if self.plain else min(self.tally.steps + 1, self.horizon)
+        return self.loop.step if self.loop else 1
 
-    def play(self, agent: Any, world_seed: int) -> dict[str, Any]:
+    def play(self, agent: object, world_seed: int, loop: type[Loop]) -> dict[str, Any]:
         """Returns the run's row. Its time leaves out compiling and looking at beliefs."""
-        self.agent, self.belief = agent, self.traced and contract.method(agent, "belief")
-        env: Any = self.env
-        stops = checkpoints(self.horizon).tolist() if self.traced else [self.horizon]
-        if compiled_loop.fits(agent, env):
-            resetting = time.perf_counter()
-            env.reset(seed=world_seed)
-            resetting = time.perf_counter() - resetting
-            compiled_loop.prepare(agent, env, self.tally)
-            self.started = time.perf_counter() - resetting
-            compiled_loop.play(agent, env, self.tally, stops, self.look)
-        else:
-            scored = Scored(env, self.tally, world_seed, self.horizon)
-            self.plain = PlainLoop(agent, scored, self.tally)
-            if isinstance(agent, Agent | CompiledDelayed):
-                agent.compile()
-            self.started = time.perf_counter()
-            self.plain.play(stops, self.look)
-        seconds = time.perf_counter() - self.started
-        row = self.tally.totals(isinstance(env.action_space, gym.spaces.Discrete))
-        if isinstance(env.unwrapped, BanditEnv):
-            row = env.unwrapped.diagnostics() | row
+        self.agent, stops = agent, [self.horizon]
+        if self.traced:  # A step's belief is the one that chooses its action.
+            self.belief = contract.method(agent, "belief")
+            stops = [*(checkpoints(self.horizon) - 1).tolist(), self.horizon]
+        if isinstance(agent, Agent | CompiledDelayed):
+            agent.begin_run()
+        self.loop = loop(agent, self.env, self.tally, world_seed, self.horizon)
+        self.started = STOPWATCH.now()
+        self.loop.play(stops, self.look)
+        seconds = STOPWATCH.now() - self.started
+        row = self.tally.totals(isinstance(self.env.action_space, gym.spaces.Discrete))
+        if isinstance(self.env.unwrapped, BanditEnv):
+            row = self.env.unwrapped.diagnostics() | row
         return self.diagnostics() | row | {"seconds": seconds}
 
     def look(self) -> None:
-        if self.belief:
-            began = time.perf_counter()
+        if self.belief and self.tally.steps < self.horizon:
+            began = STOPWATCH.now()
             try:
                 if parts := contract.plotted(self.belief()):
-                    self.beliefs.append({"step": self.tally.steps, **parts})
+                    self.beliefs.append({"step": self.tally.steps + 1, **parts})
             except Exception as error:
                 self.belief, self.beliefs = None, []
                 self.leave_out("belief", error)
-            self.started += time.perf_counter() - began
+            self.started += STOPWATCH.now() - began
 
     def diagnostics(self) -> dict[str, Any]:
         if not (figures := contract.method(self.agent, "diagnostics")):

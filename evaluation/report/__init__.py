@@ -8,7 +8,7 @@ import jinja2
 from evaluation import ranking, tables
 
 if TYPE_CHECKING:
-    from evaluation.results import Results
+    from evaluation.findings import Findings
 
 MAX_PANELS = 60
 """With more pairs than this, only the best few and the user's own get pictures of their own."""
@@ -25,7 +25,7 @@ def render(template: str, **content: Any) -> str:
     return environment.get_template(template).render(**content)
 
 
-def page(results: "Results") -> str:
+def page(results: "Findings") -> str:
     from evaluation.report import plots
 
     traces = {(trace["env"], trace["agent"]): trace for trace in results.traces}
@@ -52,7 +52,7 @@ def page(results: "Results") -> str:
     return render("results.html", results=results, sections=sections, leaderboard=leaderboard)
 
 
-def heat(results: "Results") -> dict[str, Any]:
+def heat(results: "Findings") -> dict[str, Any]:
     """Each agent's regret on each problem as a multiple of the best, with a shade from 0 to 1."""
     ratios = ranking.ratios_to_best(results.runs, results.oracles())
 

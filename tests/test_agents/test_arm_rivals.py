@@ -151,7 +151,7 @@ def test_a_restart_is_local_or_global_and_drops_older_rewards(name, kept):
     agent.update(agent.act(mask=[False, True]), 1)
     agent.act(mask=[True, False])
     while not agent.alarms:
-        agent.update(agent.act(mask=[True, False]), agent.clock < 30)
+        agent.update(agent.act(mask=[True, False]), agent.clock < 30, agent.clock)
     agent.update(0, 1, decision=2)
     assert agent.pulls.tolist() == [0, kept]
 
@@ -173,7 +173,7 @@ def test_the_oracle_restarts_the_arms_that_mislead(settings, pulls):
     agent = agents.make("oracle-restart", Discrete(3), **settings)
     for arm in [0, 1, 2] * 10:
         agent.act(truth={"changed": False, "means": [0.5, 0.5, 0.5]})
-        agent.update(arm, 0.5)
+        agent.observe(arm, 0.5)
     agent.act(truth={"changed": True, "means": [0.9, 0.2, 0.5]})
     assert agent.pulls.tolist() == pulls
 

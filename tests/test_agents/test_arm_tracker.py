@@ -108,7 +108,7 @@ def test_rewards_without_noise_lead_to_the_best_arm(order):
 def test_one_wild_reward_does_not_throw_it_off(before, wild):
     agent, rng = tracker(3), np.random.default_rng(0)
     play(agent, rng.normal([0, 1, 0.5], 1, (before, 3)))
-    agent.update(0, wild)
+    agent.observe(0, wild)
     assert np.mean(play(agent, rng.normal([0, 1, 0.5], 1, (5000, 3)))[-2000:] == 1) > 0.9
 
 

@@ -86,7 +86,7 @@ def test_learned_rate_joint_is_exact_in_expectation(name, arms):
             if arm in arms:
                 if step > 1:
                     runs.switch(0, runs.spawn(0, agent.rng), step - int(runs.times[0]), agent.rng)
-                    runs.times[0] = step
+                    runs.fields["times"].get(runs)[0] = step
                 mean = runs.weights[0] @ ((runs.successes[arm] + 1) / (runs.trials[arm] + 2))
                 chance *= mean if reward else 1 - mean
                 runs.observe(arm, float(reward), step, agent.rng)
@@ -134,7 +134,7 @@ def test_global_cts2_looks_back_over_each_arms_own_pulls(memory):
 def test_an_unplayed_arm_returns_to_its_prior_and_is_sampled_from_it():
     agent = feed(agents.make("per-arm-cts", ARMS, seed=0), [(0, 0)] * 200)
     assert agent.belief()["means"][0] < 0.02
-    agent.clock += 1_000_000
+    agent.skip(1_000_000)
     assert agent.belief()["means"][0] == pytest.approx(0.5)
     assert np.mean([agent.act() == 0 for _ in range(4000)]) == pytest.approx(0.25, abs=0.03)
 

@@ -51,7 +51,7 @@ def test_least_squares_recovers_after_its_prices_were_overruled():
     agent = agents.make("discounted-ls", PRICES, seed=0, discount=0.5)
     prices_played(agent, lambda p: -((p - 120) ** 2), 20)
     for _ in range(20_000):
-        agent.update(150, -900)
+        agent.observe(150, -900)
     assert prices_played(agent, lambda p: -((p - 120) ** 2), 50)[-1] == pytest.approx(120, abs=1)
 
 

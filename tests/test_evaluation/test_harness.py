@@ -7,20 +7,20 @@ from scipy import stats
 import agents
 import evaluation
 from bandit_core.spec import spell
-from evaluation.playing import compiled_loop
+from evaluation.playing.compiled_loop import CompiledLoop
+from evaluation.playing.plain_loop import BanditLoop
 from evaluation.playing.run import Run
 from evaluation.playing.tally import Tally
 from tests.problems import EVERY_AGENT, SIMULATED, WORLDS, play, world
 
 
-def both_loops(name, env, delay=0):
+def both_loops(name, env, **delay):
     """The totals and the trace of the compiled loop, and of the plain one."""
     outcomes = []
-    for played_in in (env, gym.Wrapper(env)):
-        agent, run = agents.make(name, env.action_space, seed=1), Run(played_in, env.horizon, True)
-        agent = agents.delayed(agent, delay) if delay else agent
-        assert compiled_loop.fits(agent, played_in) == (played_in is env)
-        outcomes.append((run.play(agent, 0) | {"seconds": 0}, run.trace()))
+    for loop in (CompiledLoop, BanditLoop):
+        agent, run = agents.make(name, env.action_space, seed=1), Run(env, env.horizon, True)
+        agent = agents.delayed(agent, **delay) if delay else agent
+        outcomes.append((run.play(agent, 0, loop) | {"seconds": 0}, run.trace()))
     return outcomes
 
 
@@ -33,7 +33,7 @@ def test_every_agent_acts_the_same_in_both_loops(name, kind):
 
 @pytest.mark.parametrize(("name", "kind"), [("per-arm-cts", "arms"), ("lif-td2-perfect", "prices")])
 def test_a_delay_acts_the_same_in_both_loops(name, kind):
-    fast, slow = both_loops(name, world(kind), delay=7)
+    fast, slow = both_loops(name, world(kind), steps=7)
     np.testing.assert_equal(fast, slow)
     assert fast[0]["regret"] != both_loops(name, world(kind))[0][0]["regret"]
 
@@ -125,9 +125,10 @@ def veteran(action_space, seed):
 
 def test_a_delay_invents_no_rewards_for_an_agents_past():
     pulls = []
-    for env in (world("arms", 30), gym.Wrapper(world("arms", 30))):
+    for loop in (CompiledLoop, BanditLoop):
+        env = world("arms", 30)
         agent = veteran(env.action_space, 1)
-        Run(env, 30, False).play(agents.delayed(agent, 20), 0)
+        Run(env, 30, False).play(agents.delayed(agent, 20), 0, loop)
         pulls.append(agent.pulls.tolist())
     assert pulls[0] == pulls[1]
 

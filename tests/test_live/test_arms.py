@@ -15,7 +15,7 @@ def test_a_name_does_wherever_an_arm_is_passed_in():
     agent = agents.make("thompson", ARMS)
     agent.name_arms(["a", "b", "0", "d"])
     agent.warm_start(["b", 0], [1, 1])
-    agent.update("0", 1)
+    agent.observe("0", 1)
     assert agent.belief()["means"] == pytest.approx([2 / 3, 2 / 3, 2 / 3, 1 / 2])
     assert (agent.arm_number("d"), agent.arm_names[3]) == (3, "d")
 

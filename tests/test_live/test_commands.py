@@ -73,7 +73,7 @@ def test_the_shell_does_what_python_does(live, text):
         ("4,150,lots", "line 6: 'lots'"),
         ("4,150,", "line 6: the empty cell under 'reward' is no reward"),
         ("4,150,inf", "line 6"),
-        ("4,250,1", "line 6: price must be at most 200"),
+        ("4,250,1", "line 6: the price 250 is far outside"),
         ("2,150,1", "line 6: decision 2 is given twice"),
         ("9,150,1", "line 6: decision 9 has not been made"),
         ("Total,,5010.75", "line 6: 'Total'"),
@@ -119,6 +119,13 @@ def test_a_history_with_dates_and_times_of_day_is_ordered_by_both(live, header):
     assert agents.load("arms.json").pulls.tolist() == [0.25, 0.5, 1]
 
 
+def test_the_range_can_change_while_decisions_are_pending(live):
+    live("set-range", "price.json", -10, 160)
+    live("feed", "price.json", write("decision,reward\n1,5\n2,6\n3,7\n4,8\n"))
+    prices = [float(row["price"]) for row in rows(live("decide", "price.json", "--count", 50))]
+    assert -10 <= min(prices) < 100 < max(prices) <= 160
+
+
 def test_a_plug_in_that_cannot_be_saved_is_refused(live, monkeypatch):
     plain = metadata.EntryPoint("plain", "builtins:object", registry.ENTRY_POINTS)
     monkeypatch.setattr(registry, "plugins", lambda: {"plain": plain})
@@ -153,7 +160,7 @@ def test_named_arms_from_start_to_retirement(live):
         ("new a.json --prices 2 1", "highest price must be above 2"),
         ("new a.json --prices 1 2 --agent ucb", "needs a Discrete action space"),
         ("new a.json --prices 1 2 --agent lif-td2-perfect", "is an oracle"),
-        ("new a.json --prices 1 2 --agent lif-2 --history outcomes.csv", "line 2: price must be"),
+        ("set-range price.json 30 -5", "highest price must be above 30"),
         ("new nowhere/a.json --prices 1 2 --agent lif-2", "No such file or directory: 'nowhere'"),
         ("decide a.json", "No such file or directory: 'a.json'"),
         ("decide outcomes.csv", "is not a saved agent"),
@@ -172,7 +179,7 @@ def launch(prelude, *arguments):
     program = f"""
 import os, sys, time
 from agents.live import storage
-from evaluation.cli import main
+from driftbandits.cli import main
 replace = storage.replace
 {prelude}
 main(["live", *sys.argv[1:]])

@@ -2,6 +2,7 @@
 
 import copy
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -77,6 +78,95 @@ def test_prices_without_numbers_find_their_decisions():
     assert snapshot(matched) == snapshot(numbered)
 
 
+@every_live_agent
+def test_a_reward_without_a_number_is_never_guessed_or_counted_twice(name, kind):
+    agent = agents.make(name, SPACES[kind], seed=0)
+    agent.update(action := act(agent), 1.0)
+    before = snapshot(agent)
+    with pytest.raises(ValueError, match=r"no decision waits.*observe"):
+        agent.update(action, 1.0)
+    assert snapshot(agent) == before
+
+    actions = [act(agent) for _ in range(6)]
+    for number, action in enumerate(actions, 2):
+        if actions.count(action) > 1:
+            with pytest.raises(ValueError, match="cannot tell which"):
+                agent.update(action, 1.0)
+        else:
+            agent.update(action, 1.0)
+        assert (number in [d.number for d in agent.pending()]) == (actions.count(action) > 1)
+
+
+def test_a_changed_price_without_a_number_belongs_only_to_a_lone_latest_decision():
+    agent = agents.make("random", PRICES, seed=0)
+    first, second = agent.act(), agent.act()
+    with pytest.raises(ValueError, match="cannot tell which"):
+        agent.update(first.round(), 1.0)
+    agent.update(second, 1.0)
+    with pytest.raises(ValueError, match="cannot tell which"):
+        agent.update(second, 1.0)
+    assert [decision.number for decision in agent.pending()] == [1]
+
+
+def test_decisions_that_have_numbers_leave_a_prompt_loop_alone(tmp_path):
+    agent = agents.make("thompson", gym.spaces.Discrete(1))
+    agent.act(), agent.act()
+    agent.save(tmp_path / "agent.json")
+    agent = agents.load(tmp_path / "agent.json")
+    agent.update(agent.act(), 1.0)
+    agent.act_many(2)
+    agent.update(agent.act(), 1.0)
+    assert [decision.number for decision in agent.pending()] == [1, 2, 4, 5]
+
+
+def test_evidence_that_belongs_to_no_decision_settles_none():
+    agent = agents.make("thompson", ARMS, seed=0)
+    arm = agent.act()
+    agent.observe(arm, 1.0)
+    assert (agent.totals[arm], agent.pending()) == (1, [(1, arm, None)])
+    with pytest.raises(ValueError, match="only from prices that it chose"):
+        agents.make("lif-2", PRICES).observe(150, 1.0)
+
+
+def test_repeats_are_passed_over_and_corrections_refused(tmp_path):
+    agent = agents.make("quadratic-ts", PRICES, seed=0)
+    agent.act_many(3)
+    assert agent.update_many([1], [5], [120], repeats=True) == 1
+    agent.save(tmp_path / "agent.json")
+    agent = agents.load(tmp_path / "agent.json")
+    assert agent.update_many([1, 2], [5, 6], [120, 130], repeats=True) == 1
+    for reward, price, message in ((7, 120, "has the reward 5"), (5, 121, "another action")):
+        with pytest.raises(agents.RowError, match=message):
+            agent.update_many([3, 1], [0, reward], [140, price], repeats=True)
+    assert (agent.fit.count, len(agent.pending())) == (2, 1)
+
+
+@pytest.mark.parametrize(("zeros", "warned"), [(0, True), (1, False)])
+def test_an_agent_that_only_ever_hears_of_sales_says_so(zeros, warned, caplog, tmp_path):
+    agents.make("thompson", ARMS, seed=0).save(tmp_path / "agent.json")
+    for _ in range(4):
+        with agents.editing(tmp_path / "agent.json") as agent:
+            numbers = [decision.number for decision in batch(agent, 100)]
+            agent.update_many(numbers[: 20 + zeros], [1] * 20 + [0] * zeros)
+    assert ("All 64 rewards so far are 1" in caplog.text) == warned
+
+
+def test_prices_just_outside_the_range_are_passed_over_and_said_so(caplog):
+    agent = agents.make("quadratic-ts", PRICES, seed=0)
+    assert agent.warm_start([120, 99.99, 500, 150], [1, 2, 3, 4]) == 2
+    assert "Passed over 2 rewards" in caplog.text
+    agent.act_many(2)
+    with pytest.raises(agents.RowError, match="15000 is far outside"):
+        agent.update_many([3, 4], [1, 1], [99.99, 15_000])
+    agent.update_many([3, 4], [1, 1], [99.99, 150])
+    assert (agent.fit.count, agent.pending()) == (3, [])
+
+
+def test_a_bound_that_float32_cannot_hold_is_in_range():
+    agent = agents.make("quadratic-ts", gym.spaces.Box(9.99, 29.99, (1,), np.float32))
+    assert agent.warm_start([9.99, 29.99], [1, 2]) == 2
+
+
 def test_the_price_that_was_charged_is_the_one_learnt():
     agent = agents.make("quadratic-ts", PRICES, seed=0)
     agent.act_many(3)
@@ -112,7 +202,7 @@ def test_one_bad_row_refuses_the_batch(decisions, rewards, actions, message):
 def test_a_second_reward_for_one_decision_is_an_error(name, kind):
     agent = veteran(name, kind, steps=5)
     for number, action, _ in agent.pending()[::-1]:
-        agent.update(action, 1.0, decision=None if number == agent.clock else number)
+        agent.update(action, 1.0, decision=number)
         with pytest.raises(ValueError, match=f"decision {number} already has its reward"):
             agent.update(action, 1.0, decision=number)
 
@@ -122,7 +212,7 @@ def test_pending_decisions_are_bounded(monkeypatch):
     agent = agents.make("random", PRICES)
     for _ in range(1000):
         agent.act()
-        assert len(agent._ledger.actions) <= 125
+        assert len(agent.ledger.waiting) <= 125
     with pytest.raises(ValueError, match="decision 900 expired after 100 later decisions"):
         agent.update(150, 1.0, decision=900)
     assert [decision.number for decision in agent.pending()] == list(range(901, 1001))
@@ -197,3 +287,19 @@ def test_the_delay_wrapper_takes_an_agent_in_plain_python():
         price[0] = step
         agent.update(price, 10 * step)
     assert agent.inner == [(0, 0), (1, 10)]
+
+
+@pytest.mark.parametrize("steps", [0, 1, 4])
+@pytest.mark.parametrize("size", [1, 3, 7])
+@pytest.mark.parametrize("zeros", [0, 2, 9])
+def test_each_reward_comes_when_the_pattern_says(steps, size, zeros):
+    class Recorder(list):
+        def update(self, action, reward):
+            self.append((now, action))
+
+    agent = agents.delayed(Recorder(), steps, batch=size, zeros=zeros)
+    rewards = dict(enumerate(np.random.default_rng(0).integers(2, size=60), 1))
+    for now, reward in rewards.items():
+        agent.update(now, reward)
+    due = [(-(-(t + steps + zeros * (r == 0)) // size) * size, t) for t, r in rewards.items()]
+    assert agent.inner == sorted(pair for pair in due if pair[0] <= 60)

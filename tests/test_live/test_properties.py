@@ -40,7 +40,8 @@ class User:
         self.agent, self.rng = agent, rng
         self.scale = rng.choice([0, 1e-100, 1, 1, 1e3, 1e100])
         self.calls = [self.play, self.play, self.ask, self.answer, self.batch, self.history]
-        self.calls += [self.change_arms] * isinstance(agent, agents.ArmAgent)
+        self.calls += [self.change_arms if isinstance(agent, agents.ArmAgent) else self.move_range]
+        self.calls += [self.overhear] * (not agent.needs_own_probes)
 
     def reward(self):
         low, high = self.agent.reward_bounds
@@ -69,7 +70,7 @@ class User:
 
     def play(self):
         for _ in range(self.rng.randrange(12)):
-            self.agent.update(self.ask(), self.reward())
+            self.agent.update(self.ask(), self.reward(), self.agent.clock)
 
     def answer(self):
         if pending := self.agent.pending():
@@ -86,6 +87,15 @@ class User:
         rows = range(self.rng.randrange(6))
         self.agent.warm_start([self.action() for _ in rows], [self.reward() for _ in rows])
 
+    def overhear(self):
+        self.agent.observe(self.action(), self.reward())
+
+    def move_range(self):
+        low, high = self.agent.low, self.agent.high
+        if self.rng.random() < 0.2:
+            shift = self.rng.uniform(-0.6, 0.6) * (high - low)
+            self.agent.set_range(low + shift, high + shift + 0.1 * (high - low))
+
     def change_arms(self):
         agent, chance = self.agent, self.rng.random()
         if chance < 0.2:
@@ -100,7 +110,7 @@ class User:
         waiting = [decision.number for decision in agent.pending()]
         return [
             lambda: agent.update(action, self.rng.choice([np.nan, -np.inf, 1e101, "1", None])),
-            lambda: agent.update(self.rng.choice([np.nan, -1e10, "?", None]), reward),
+            lambda: agent.update(self.rng.choice([np.nan, -1e101, "?", None]), reward),
             lambda: agent.update(action, reward, decision=agent.clock + 1),
             lambda: agent.update_many([*waiting, 0], [reward] * (len(waiting) + 1)),
             lambda: agent.warm_start([action, action], [reward, np.inf]),

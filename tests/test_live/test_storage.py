@@ -9,6 +9,9 @@ import numpy as np
 import pytest
 
 import agents
+from agents import registry
+from agents.compiled import Constant, Floats, Scratch, compiled
+from agents.compiled.fields import Role
 from agents.live import storage
 from agents.live.state import identical, leaves
 from tests.live import carry_on, every_agent, snapshot, veteran
@@ -31,7 +34,10 @@ def test_a_loaded_agent_continues_exactly(name, kind, tmp_path):
     json.loads(path.read_bytes(), parse_constant=pytest.fail)
     loaded = agents.load(path)
     fields = leaves(loaded)
-    assert all(identical(leaf.get(), fields[key].get()) for key, leaf in leaves(agent).items())
+    for key, leaf in leaves(agent).items():  # The constants too must be as they were built.
+        assert leaf.role is Role.SCRATCH or identical(leaf.get(), fields[key].get()), key
+        if leaf.role is Role.SCRATCH:
+            fields[key].set(1 - np.asarray(fields[key].get(), int))
     assert (type(loaded), loaded.action_space) == (type(agent), agent.action_space)
     assert (loaded.belief(), loaded.pending()) == (agent.belief(), agent.pending())
     assert carry_on(loaded, 400) == carry_on(agent, 400)
@@ -60,7 +66,7 @@ def test_parameters_and_the_space_are_kept(name, space, parameters, path):
         (lambda text: text[: len(text) // 2], "cut off"),
         (lambda text: "", "cut off"),
         (lambda text: "[1, 2]", "not a saved agent"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "format 2.*upgrade"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "format 3.*upgrade"),
         (lambda text: text.replace('"clock":153', '"clock":154'), "edited or damaged"),
         (lambda text: text.replace('"particles":32', '"particles":2'), "edited or damaged"),
         (lambda text: text.replace('"sha256"', '"note"'), "edited or damaged"),
@@ -75,8 +81,11 @@ def test_a_spoilt_file_gets_a_clear_error(path, edit, message):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda saved: saved["state"].pop("filter.weights"), "not those of global-cts"),
+        (lambda saved: saved["state"].pop("filter.weights"), "state has no filter.weights"),
         (lambda saved: saved["state"]["filter.weights"].update(shape=[2, 32]), "shape"),
+        (lambda saved: saved.update(state_version=9), "later release"),
+        (lambda saved: saved.update(state_version=0), "no migration from state version 0"),
+        (lambda saved: saved.update(basis={"waves": 3}), "other constants"),
         (lambda saved: saved.update(agent="unheard-of"), "unknown agent"),
     ],
 )
@@ -129,3 +138,79 @@ def test_a_subclass_is_not_saved_as_its_parent(path):
 
     with pytest.raises(TypeError, match="only a registered agent"):
         Mine(ARMS).save(path)
+
+
+class Averager(agents.ArmAgent):
+    rate: Constant[float]
+    total: np.float64
+    values: Floats
+    spare: Scratch[Floats]
+
+    def __init__(self, action_space, seed=None):
+        super().__init__(action_space, seed)
+        self.rate, self.values, self.spare = 0.5, np.zeros(self.n_arms), np.zeros(3)
+
+    @compiled
+    def learn(self, arm, reward, step):
+        self.total += reward
+        self.values[arm] += self.rate * (reward - self.values[arm])
+
+
+@pytest.fixture
+def register(monkeypatch):
+    def under_one_name(cls):
+        monkeypatch.setitem(registry.REGISTRY, "averager", cls)
+        monkeypatch.setattr(cls, "name", "averager", raising=False)
+        return cls
+
+    return under_one_name
+
+
+def test_a_file_holds_what_is_learnt_and_a_later_release_migrates_it(register, path):
+    agent = register(Averager)(ARMS)
+    agent.observe(1, 3.0)
+    agent.save(path)
+    assert {"rate", "spare", "n_arms"}.isdisjoint(storage.read(path)["state"])
+    assert agents.load(path).total == 3
+
+    class Later(agents.ArmAgent):
+        state_version = 2
+        doubled: Floats
+        other_spare: Scratch[Floats]
+
+        def __init__(self, action_space, seed=None):
+            super().__init__(action_space, seed)
+            self.doubled, self.other_spare = np.zeros(self.n_arms), np.zeros(9)
+
+        def migrate(self, state, version):
+            return state | {"doubled": 2 * state["values"]}
+
+    register(Later)
+    assert agents.load(path).doubled.tolist() == [0, 3, 0, 0]
+
+
+def test_a_state_learnt_under_other_constants_is_fitted_afresh(path, monkeypatch):
+    agent = veteran("tv-gp-ucb", "prices", steps=2500)
+    agent.means[:] = -agent.means  # As if the numbers had come to mean something else.
+    agent.save(path)
+    monkeypatch.setattr(agents.TVGPUCB, "basis", {"sign": -1})
+    loaded = agents.load(path)
+    assert (loaded.clock, loaded.pending()) == (agent.clock, agent.pending())
+    assert loaded.belief()["best_action"] == pytest.approx(140, abs=3)
+    assert loaded.record.outcomes().steps.tolist() == list(range(453, 2501))
+
+
+def test_a_file_that_would_not_load_replaces_no_good_one(path):
+    before, agent = path.read_bytes(), agents.load(path)
+    agent.settings["particles"] = 5
+    with pytest.raises(ValueError, match=r"would not load again: filter\.weights"):
+        agent.save(path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="only root gives files away")
+def test_root_leaves_a_file_and_its_lock_to_their_owner(path):
+    os.chown(path, 4321, 4322)
+    with agents.editing(path) as agent:
+        agent.act()
+    assert {(p.stat().st_uid, p.stat().st_gid) for p in path.parent.iterdir()} == {(4321, 4322)}

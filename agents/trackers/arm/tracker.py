@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 
+from agents.algorithm import History
 from agents.arms.base import ArmAgent
 from agents.compiled import Bools, Floats, compiled, inlined
 from agents.trackers.arm.beta import lapse
@@ -159,14 +160,14 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         recent = self.survey(Mixture(), table)
         means = scale.origin + scale.floor + scale.span * table[0]
         deviations = scale.span * table[1]
-        best = int(np.where(self._roster.active, table[0], -np.inf).argmax())
+        best = int(np.where(self.validator.active, table[0], -np.inf).argmax())
         worlds = "together", "apart", "wandering", "trending"
         return {
             "best_action": best,
             "means": means.tolist(),
             "uncertainty": float(deviations[best]),
             "uncertainties": deviations.tolist(),
-            "change_probability": min(float(table[2, self._roster.active].max()), 1.0),
+            "change_probability": min(float(table[2, self.validator.active].max()), 1.0),
             "recent_steps": recent,
             "change_rate": self.rate,
             "worlds": {name: getattr(self, name).share for name in worlds},
@@ -184,8 +185,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
             table[1, arm], table[2, arm] = mixture.summary(self.clock - recent)
         return recent
 
-    def _study(self, history: list[tuple[Any, float]]) -> None:
+    def study(self, history: History) -> None:
         """No decisions are made, as their rewards would never come."""
         for arm, reward in history:
-            self.clock += 1
-            self._learn(arm, reward, self.clock)
+            self.skip(1)
+            self.call_learn(arm, reward, self.clock)

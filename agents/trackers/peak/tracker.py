@@ -6,6 +6,7 @@ from typing import Any
 from gymnasium import Space
 
 from agents.compiled import compiled
+from agents.live.record import Record
 from agents.prices.base import PriceAgent
 from agents.trackers.peak.filter import Filter
 from agents.trackers.peak.opening import Opening
@@ -36,11 +37,13 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
     probes: Probes
     phase: float
     side: int
+    record: Record
 
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
         super().__init__(action_space, seed)
         self.opening, self.pool, self.model = Opening(), Pool(), Filter()
         self.summit, self.probes = Summit(), Probes()
+        self.record = Record()
 
     @compiled
     def advance(self) -> None:
@@ -61,6 +64,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
     @compiled
     def learn(self, price: float, reward: float, step: int) -> None:
         opening, pool, model, summit = self.opening, self.pool, self.model, self.summit
+        self.record.add(step, price, reward)
         x = 2 * (price - self.low) / (self.high - self.low) - 1
         refit = opening.due > 0 and opening.add(x, reward)
         if refit:

@@ -32,7 +32,14 @@ Horizon = Annotated[int | None, Option(help="Steps in a run. [default: the envir
 Seed = Annotated[
     int | None, Option(help="Fixes the worlds and the agents' random numbers. [default: 0]")
 ]
-Delay = Annotated[int | None, Option(help="Give the agents each reward this many steps late.")]
+Delay = Annotated[
+    str | None,
+    Option(
+        metavar="STEPS",
+        help="Give the agents each reward this many steps late, or as in "
+        "'steps=0,batch=500,zeros=1500'.",
+    ),
+]
 Jobs = Annotated[int | None, Option(help="Worker processes. [default: all cores]")]
 Cluster = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
@@ -49,3 +56,13 @@ Out = Annotated[
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user did give."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def lateness(text: str | None) -> Any:
+    """The option `--delay`, as `benchmark` takes it."""
+    from bandit_core import spec
+
+    if text is None:
+        return None
+    parts = spec.parse(f"delay({text if '=' in text else f'steps={text}'})")[1]
+    return parts["steps"] if parts.keys() == {"steps"} else parts

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evaluation.cli import check, listing, live, reproduce, run, tune
+from driftbandits.cli import check, listing, live, reproduce, run, tune
 from evaluation.text import printable
 
 app = typer.Typer(

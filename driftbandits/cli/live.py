@@ -64,7 +64,7 @@ def new(
     from agents import Agent, registry
     from agents.live import storage
     from bandit_core import checks
-    from evaluation.cli.outcomes import Sheet
+    from driftbandits.sheets import Sheet
 
     space: spaces.Space[Any]
     if prices and not arm:
@@ -105,7 +105,7 @@ def decide(
     """Make the next decisions and print them as CSV. `pending` prints them again."""
     from agents import ArmAgent
     from agents.live import storage
-    from evaluation.cli.outcomes import write_decisions
+    from driftbandits.sheets import write_decisions
 
     with storage.editing(state) as agent:
         options: dict[str, Any] = {"draws": draws or None} if isinstance(agent, ArmAgent) else {}
@@ -130,7 +130,7 @@ def feed(
     is checked against the decisions.
     """
     from agents.live import storage
-    from evaluation.cli.outcomes import Sheet
+    from driftbandits.sheets import Sheet
 
     with storage.editing(state) as agent:
         rows = Sheet(outcomes, reward, decimal, skip_empty).feed(agent)
@@ -141,7 +141,7 @@ def feed(
 def pending(state: State) -> None:
     """Print the decisions that wait for their rewards."""
     from agents.live import storage
-    from evaluation.cli.outcomes import write_decisions
+    from driftbandits.sheets import write_decisions
 
     agent = storage.load(state)
     write_decisions(agent, agent.pending(), sys.stdout)
@@ -152,7 +152,7 @@ def belief(state: State) -> None:
     """Print what the agent thinks now, as JSON."""
     from agents import ArmAgent
     from agents.live import storage
-    from evaluation.cli.outcomes import labels
+    from driftbandits.sheets import labels
 
     agent = storage.load(state)
     view = {"agent": agent.name, "decisions": agent.clock, "pending": len(agent.pending())}
@@ -196,6 +196,23 @@ def restore_arm(state: State, arm: Arm) -> None:
     say(f"Restored {arm}.")
 
 
+@app.command(context_settings={"ignore_unknown_options": True})  # A price may be negative.
+def set_range(
+    state: State,
+    low: Annotated[float, Argument(help="The lowest price from now on.")],
+    high: Annotated[float, Argument(help="The highest.")],
+) -> None:
+    """Change the range of prices, and keep what has been learnt."""
+    from agents import PriceAgent
+    from agents.live import storage
+
+    with storage.editing(state) as agent:
+        if not isinstance(agent, PriceAgent):
+            raise TypeError(f"this {agent.name} agent chooses among arms, so it has no prices")
+        agent.set_range(low, high)
+    say(f"Prices now range from {low:g} to {high:g}.")
+
+
 def with_arms(agent: Any) -> "ArmAgent":
     from agents import ArmAgent
 
@@ -205,7 +222,7 @@ def with_arms(agent: Any) -> "ArmAgent":
 
 
 def number_of(agent: Any, label: str) -> int:
-    from evaluation.cli.outcomes import arm_finder
+    from driftbandits.sheets import arm_finder
 
     return with_arms(agent).arm_number(arm_finder(agent)(label))
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.cli.options import (
+from driftbandits.cli.options import (
     Agents,
     Cluster,
     Delay,
@@ -17,6 +17,7 @@ from evaluation.cli.options import (
     Seed,
     Suite,
     given,
+    lateness,
 )
 from evaluation.folders import REPORT, default_folder
 from evaluation.text import printable
@@ -50,7 +51,7 @@ def run(
 
     if len(given(env=env, suite=suite, config=config)) > 1:
         raise ValueError("give only one of --env, --suite and --config")
-    settings = given(runs=runs, horizon=horizon, seed=seed, delay=delay)
+    settings = given(runs=runs, horizon=horizon, seed=seed, delay=lateness(delay))
     experiment = files.suite(suite) if suite else files.read(config) if config else None
     plan = experiment.plan(agent, **settings) if experiment else make_plan(env, agent, **settings)
     out = out or default_folder(plan.settings())
@@ -59,9 +60,9 @@ def run(
 
 def report(folder: Annotated[Path, typer.Argument(help="A results folder.")]) -> None:
     """Rebuild the table and the report from a results folder, without running anything."""
-    from evaluation import storage
+    from evaluation import load, storage
 
-    results = storage.load(folder)
+    results = load(folder)
     present(results, storage.write_views(results, folder))
 
 

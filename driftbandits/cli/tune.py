@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from evaluation.cli.options import (
+from driftbandits.cli.options import (
     Cluster,
     Delay,
     Envs,
@@ -15,8 +15,9 @@ from evaluation.cli.options import (
     Seed,
     Suite,
     given,
+    lateness,
 )
-from evaluation.cli.run import present
+from driftbandits.cli.run import present
 from evaluation.folders import REPORT, default_folder
 from evaluation.text import printable
 
@@ -54,7 +55,7 @@ def tune(
     # Brackets round the whole list are welcome too.
     values = {k: v[0] if len(v) == 1 and isinstance(v[0], list) else v for k, v in values.items()}
     envs = config.suite(suite).groups[0]["envs"] if suite else env
-    settings = given(runs=runs, horizon=horizon, seed=seed, delay=delay)
+    settings = given(runs=runs, horizon=horizon, seed=seed, delay=lateness(delay))
     out = out or default_folder([agent, values, envs, settings])
     tuning = sweep.tune(agent, values, envs, jobs=jobs, cluster=cluster, out=out, **settings)
     print(f"Chosen: {printable(tuning.best)}\nOn worlds that played no part in the choice:\n")

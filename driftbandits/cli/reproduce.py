@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evaluation.cli.options import Cluster, Jobs, Out, Seed, given
+from driftbandits.cli.options import Cluster, Jobs, Out, Seed, given
 from evaluation.folders import REPORT, default_folder
 from evaluation.text import printable
 

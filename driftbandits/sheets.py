@@ -11,7 +11,7 @@ import numpy as np
 
 from agents.arms.base import ArmAgent
 from agents.base import Agent
-from agents.live.ledger import Decision
+from agents.live.decision import Decision
 from agents.live.rows import RowError
 from bandit_envs.files import dates
 from bandit_envs.files.column import Column, numbers
@@ -29,7 +29,7 @@ def write_decisions(agent: Agent, decisions: Iterable[Decision], out: TextIO) ->
     if isinstance(agent, ArmAgent):
         cells = [as_cell(label) for label in labels(agent)]
         writer.writerow(("decision", "arm", "probability"))
-        writer.writerows((n, cells[arm], p and f"{p:.4g}") for n, arm, p in decisions)
+        writer.writerows((n, cells[int(arm)], p and f"{p:.4g}") for n, arm, p in decisions)
     else:
         writer.writerow(("decision", "price"))
         writer.writerows(decision[:2] for decision in decisions)
@@ -114,7 +114,7 @@ class Sheet:
             columns["rewards"].check(known, advice)
         return {name: column.only(known) for name, column in columns.items()}
 
-    def apply(self, agent: Agent, method: Callable[..., None], columns: dict[str, Column]) -> int:
+    def apply(self, agent: Agent, method: Callable[..., int], columns: dict[str, Column]) -> int:
         """Pass each column as the argument of its name, and blame a refused row on its line."""
         cells: dict[str, list[Any]] = {}
         if isinstance(agent, ArmAgent) and "actions" in columns:

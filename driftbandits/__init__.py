@@ -1,0 +1,1 @@
+"""What a practitioner calls: the command line, and the sheets of a live agent."""

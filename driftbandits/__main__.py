@@ -1,0 +1,3 @@
+from driftbandits.cli import main
+
+main()

@@ -35,7 +35,18 @@ def from_format_1(old: dict[str, Any]) -> dict[str, Any]:
         "agent": old["agent"],
         "parameters": old["parameters"],
         "space": space,
-        "state_version": 1,
-        "state": {"decision_context": AS_BUILT} | state,
+        **section_of(state),
         "ledger": describe_ledger(ledger),
     }
+
+
+def section_of(state: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had one table. Each algorithm in it, and nothing else, counted its `verdicts`."""
+    inner = {
+        name: section_of(
+            {p.partition(".")[2]: v for p, v in state.items() if p.startswith(f"{name}.")}
+        )
+        for name in {path.partition(".")[0] for path in state}
+        if f"{name}.verdicts" in state
+    }
+    return {"state_version": 1, "state": {"decision_context": AS_BUILT} | state, "inner": inner}

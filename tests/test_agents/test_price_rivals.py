@@ -78,8 +78,8 @@ def test_a_grid_scales_by_the_rewards_so_far():
     agent = agents.make("grid", PRICES, agent="thompson", n_prices=3)
     assert prices_played(agent, {100: -10, 150: 30, 200: 0}.get, 3).tolist() == [100, 150, 200]
     assert agent.inner.totals.tolist() == [0, 1, 0.25]
-    agent.update(110, 70)
-    agent.update(190, 30)
+    agent.observe(110, 70)
+    agent.observe(190, 30)
     assert agent.inner.totals.tolist() == [1, 1, 0.75]
 
 

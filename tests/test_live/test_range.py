@@ -21,7 +21,7 @@ def test_what_was_learnt_carries_over(name, low, high, tmp_path):
     agent = agents.load(tmp_path / "agent.json")
     assert (agent.low, agent.action_space.high.item(), agent.pending()) == (low, high, pending)
     assert agent.belief()["best_action"] == pytest.approx(140, abs=9)
-    prices = carry_on(agent, 300)
+    prices = carry_on(agent, 1500)
     assert low <= min(prices) <= max(prices) <= high
     assert np.median(prices) == pytest.approx(140, abs=12)
 

@@ -3,6 +3,6 @@
 Importing the package registers them: `gym.make("DriftingPrice-v0")`.
 """
 
-from bandit_envs.registry import names
+from bandit_envs.registry import names, register
 
-__all__ = ["names"]
+__all__ = ["names", "register"]

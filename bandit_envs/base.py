@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
 
 from bandit_envs import checks
 
@@ -14,8 +15,11 @@ if TYPE_CHECKING:
 
 MAX_ARMS = 100_000
 
+Observation = NDArray[np.float32]
+Info = dict[str, Any]
 
-class BanditEnv(gym.Env[Any, Any]):
+
+class BanditEnv(gym.Env[Observation, Any]):
     """A bandit problem over arms (`Discrete`) or prices (a `Box` of shape (1,)).
 
     ## Observation
@@ -56,12 +60,12 @@ class BanditEnv(gym.Env[Any, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
         self.steps, self.last = 0, None
         return np.array((self.lowest, 0), np.float32), {}
 
-    def applied(self, action: Any) -> Any:
+    def applied(self, action: ArrayLike) -> float:
         """The arm as an int, or the price as a float clipped to the range."""
         if self.discrete:
             if type(action) is not int:
@@ -91,7 +95,7 @@ class BanditEnv(gym.Env[Any, Any]):
         """Draw the world as it is now, for `render`."""
         raise NotImplementedError
 
-    def render(self) -> Any:
+    def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
             return None
         from matplotlib.backends.backend_agg import FigureCanvasAgg

@@ -1,5 +1,8 @@
 """The environments' ids. Importing this registers them with Gymnasium."""
 
+from collections.abc import Callable
+from typing import Any, ClassVar
+
 import gymnasium as gym
 
 ENVIRONMENTS = {
@@ -23,13 +26,42 @@ def names() -> list[str]:
     return list(ENVIRONMENTS)
 
 
-for env_id, place in ENVIRONMENTS.items():
+class Arguments(dict[str, Any]):
+    """A spec's arguments, which carry `wrappers` and `vector_kwargs` to its vector entry point.
+
+    Given no mode, `gym.make_vec` picks the entry point and then refuses those two without calling
+    it. But first it offers each to the spec's arguments, with `pop`, after the mode.
+    """
+
+    RENAMED: ClassVar = {"wrappers": "copy_wrappers", "vector_kwargs": "sync_options"}
+    mode_is_open = False
+
+    def pop(self, key: str, *default: Any) -> Any:
+        value = super().pop(key, *default)
+        if key == "vectorization_mode":
+            self.mode_is_open = value is None
+        elif key in self.RENAMED and value and self.mode_is_open:
+            self[self.RENAMED[key]] = value
+            return type(value)()
+        return value
+
+
+def register(env_id: str, entry_point: str | Callable[..., gym.Env], **arguments: object) -> None:
+    """Like `gym.register`, for a `BanditEnv`: it also gets the native vector version.
+
+    `arguments` go to the environment whenever it is made.
+    """
     # The environments check their own order of calls and end their own episodes, so they need none
     # of the wrappers that gym.make would add to every step.
     gym.register(
         env_id,
-        entry_point=f"bandit_envs.{place}",
+        entry_point=entry_point,
         vector_entry_point=f"bandit_envs.vector:{env_id}",
         order_enforce=False,
         disable_env_checker=True,
+        kwargs=Arguments(arguments),
     )
+
+
+for env_id, place in ENVIRONMENTS.items():
+    register(env_id, f"bandit_envs.{place}")

@@ -1,13 +1,14 @@
 """Environments whose world comes from the seed alone, a block of steps at a time."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bandit_envs.arrays import Bools, Floats
-from bandit_envs.base import BanditEnv
+from bandit_envs.base import BanditEnv, Info, Observation
 from bandit_envs.noise import Noise
 from bandit_envs.payoff import Mean, outcome
 from bandit_envs.processes import overlay
@@ -68,7 +69,7 @@ class SimulatedEnv(BanditEnv):
 
     def generators(self, count: int) -> list[np.random.Generator]:
         """New, independent generators that follow from the seed."""
-        seeds: Any = self.np_random.bit_generator.seed_seq
+        seeds = cast(np.random.SeedSequence, self.np_random.bit_generator.seed_seq)
         return [np.random.Generator(np.random.SFC64(seed)) for seed in seeds.spawn(count)]
 
     def course(self, start: int, steps: int) -> Course:
@@ -93,7 +94,7 @@ class SimulatedEnv(BanditEnv):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    ) -> tuple[Observation, Info]:
         result = super().reset(seed=seed)
         [self._noise_rng] = self.generators(1)
         self._generated = self._place = self._end = 0
@@ -143,7 +144,7 @@ class SimulatedEnv(BanditEnv):
         changed, rows, table = overlay(changed, table)
         return changed, np.hstack([states[rows], table]), optima[rows], best[rows]
 
-    def peek(self) -> dict[str, Any]:
+    def peek(self) -> Info:
         """The truth about the coming step, for an oracle: `changed`, `best_action` and `means`."""
         if self._place == self._end:
             self._load()
@@ -155,7 +156,7 @@ class SimulatedEnv(BanditEnv):
             "means": self.arm_means(self._block.states[row]).copy(),
         }
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
         action = self.applied(action)
         if self._place == self._end:
             self._load()
@@ -163,7 +164,7 @@ class SimulatedEnv(BanditEnv):
         changed = self._changed.item(place)
         if changed:
             self._enter(self._row + 1)
-        point = action if self.points is None else self.points.item(action)
+        point = action if self.points is None else self.points.item(int(action))
         reward, regret = outcome(
             self.mean, self._reward, self._state, self._best_mean, point, self._variates.item(place)
         )

@@ -1,100 +1,30 @@
 """Many copies of a simulated environment, stepped together in compiled code."""
 
+import dataclasses
 import functools
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
-from numba.extending import register_jitable
+from numpy.typing import ArrayLike
 
-from bandit_core.machine_code import cached
 from bandit_envs import checks
-from bandit_envs.payoff import (
-    addresses,
-    as_flags,
-    as_mean,
-    as_reward,
-    as_state,
-    outcome,
-    state_at,
-)
-from bandit_envs.registry import ENVIRONMENTS
-from bandit_envs.simulated import Block, SimulatedEnv
+from bandit_envs.arrays import Bools, Floats
+from bandit_envs.base import Info, Observation
+from bandit_envs.payoff import addresses
+from bandit_envs.simulated import SimulatedEnv
+from bandit_envs.windows import Window, step_all
 
 MAX_COPIES = 100_000
 CELLS = 1 << 26
 """The copies' blocks together hold at most about this many numbers of state."""
 
-CURSOR = np.dtype(
-    [(name, np.intp) for name in (*Block._fields, "mean", "reward", "width", "unread", "calm")]
-    + [("best_mean", float), ("best_action", float)]
-)
-"""Where one copy is in its block: the addresses of its next items, and of its two functions.
 
-`unread` counts the block's `changed` flags that are still to be read, and `calm` the steps until
-the next change. So a calm step touches only the block's noise, and waits less for memory.
-"""
-
-
-@register_jitable(forceinline=True)
-def enter(at: Any, state: Any) -> bool:
-    """Take up the next stretch of steps, and return whether it begins with a change."""
-    flags = as_flags(at.changed)
-    if flags[0]:
-        at.states += 8 * at.width
-        at.optima += 8
-        at.best_actions += 8
-    for column in range(at.width):
-        state[column] = as_state(at.states)[column]
-    at.best_mean = as_mean(at.mean)(as_state(at.optima)[0], state)
-    at.best_action = as_state(at.best_actions)[0]
-    calm = 1
-    while calm < at.unread and not flags[calm]:
-        calm += 1
-    at.calm, at.changed, at.unread = calm, at.changed + calm, at.unread - calm
-    return flags[0] != 0
-
-
-@cached
-def step_all(
-    cursors: Any,
-    states: Any,
-    playing: Any,
-    actions: Any,
-    points: Any,
-    low: Any,
-    high: Any,
-    *out: Any,
-) -> int:
-    """Step the copies that are playing. If one has a bad action, step none and return its index."""
-    observations, rewards, regrets, best_actions, applied, changed, discrete = out
-    for i in range(len(cursors)):
-        valid = low <= actions[i] <= high or (not discrete and np.isfinite(actions[i]))
-        if playing[i] and not valid:
-            return i
-    for i in range(len(cursors)):
-        if not playing[i]:
-            observations[i, 0] = low
-            continue
-        at, state = cursors[i], state_at(states, i)
-        if at.calm == 0:
-            changed[i] = enter(at, state)
-        action = min(max(actions[i], low), high)
-        point = points[int(action)] if len(points) else float(action)
-        world = as_mean(at.mean), as_reward(at.reward), state, at.best_mean
-        rewards[i], regrets[i] = outcome(*world, point, as_state(at.variates)[0])
-        observations[i, 0], observations[i, 1] = action, rewards[i]
-        applied[i], best_actions[i] = action, at.best_action
-        at.calm -= 1
-        at.variates += 8
-    return -1
-
-
-class BanditVectorEnv(VectorEnv[Any, Any, Any]):
+class BanditVectorEnv(VectorEnv):
     """What `gym.make_vec` returns. Copy i equals the single environment seeded with seed + i.
 
     A copy whose episode has ended is reset on the next step, as in Gymnasium's own vector
@@ -115,13 +45,13 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
             share = CELLS // (self.num_envs * max(getattr(env, "n_arms", 0), 5))
             env.openings = one.openings
             env.block_size = min(env.block_size, max(share, 1))
-        self._points = np.empty(0) if one.points is None else one.points
-        self._cursors = np.zeros(self.num_envs, CURSOR)
-        self._states = np.zeros((self.num_envs, 0))
-        self._blocks: list[Block | None] = [None] * self.num_envs
+        points = np.empty(0) if one.points is None else one.points
+        self._rules = points, one.lowest, one.highest, one.discrete
+        self._everyone = np.ones(self.num_envs, bool)
+        self._window = Window(self.num_envs, min(one.block_size, one.horizon))
         self._observations = np.zeros((self.num_envs, 2), np.float32)
         # Times on the clock of vector steps, at which each copy's block and episode run out.
-        self._clock = self._next_event = 0
+        self._clock = self._filled_at = self._next_event = 0
         self._block_ends, self._episode_ends = np.full((2, self.num_envs), -1)
 
     def reset(
@@ -129,7 +59,7 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         *,
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
-    ) -> tuple[Any, dict[str, Any]]:
+    ) -> tuple[Observation, Info]:
         count = self.num_envs
         seeds: Sequence[int | None]
         if isinstance(seed, int):
@@ -146,7 +76,7 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         self._next_event = self._clock
         return self._observations, {}
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Observation, Floats, Bools, Bools, Info]:
         one, count = self._one, self.num_envs
         kind = np.int64 if one.discrete else np.float64
         array = np.asarray(actions)
@@ -154,16 +84,15 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         if array.shape not in shapes or array.dtype.kind not in dtypes:
             raise ValueError(f"actions must be like those of {self.action_space}, not {actions!r}")
         array = np.ascontiguousarray(array.reshape(count), kind)
-        playing = self._load() if self._clock >= self._next_event else np.ones(count, bool)
+        playing = self._load() if self._clock >= self._next_event else self._everyone.copy()
 
         observations = np.zeros((count, 2), np.float32)
-        rewards, regrets = np.zeros((2, count))
-        best_actions, applied = np.zeros((2, count), kind)
-        changed, ended = np.zeros((2, count), bool)
-        out = observations, rewards, regrets, best_actions, applied, changed, one.discrete
-        bad = step_all(
-            self._cursors, self._states, playing, array, self._points, one.lowest, one.highest, *out
-        )
+        rewards, regrets = np.zeros(count), np.zeros(count)
+        best_actions, applied = np.zeros(count, kind), np.zeros(count, kind)
+        changed, ended = np.zeros(count, bool), np.zeros(count, bool)
+        out = observations, rewards, regrets, best_actions, applied, changed
+        step = self._clock - self._filled_at
+        bad = step_all(*self._window.arrays, step, playing, array, *self._rules, *out)
         if bad >= 0:
             one.applied(array[bad])  # It raises the single environment's error.
         self._clock += 1
@@ -183,49 +112,76 @@ class BanditVectorEnv(VectorEnv[Any, Any, Any]):
         truncated = self._episode_ends == self._clock
         return observations, rewards, ended, truncated, info if playing.any() else {}
 
-    def _restart(self, i: int, seed: int | None, clock: int) -> Any:
+    def _restart(self, i: int, seed: int | None, clock: int) -> Observation:
         self._block_ends[i], self._episode_ends[i] = clock, clock + self._one.horizon
         return self.envs[i].reset(seed=seed)[0]
 
-    def _load(self) -> Any:
+    def _load(self) -> Bools:
         """Give a new block to each copy that needs one, and say which copies play this step."""
         if (self._episode_ends < 0).any():
             raise gym.error.ResetNeeded("call reset() before step()")
         playing = self._episode_ends > self._clock
         for i in np.flatnonzero(playing & (self._block_ends == self._clock)).tolist():
             env = self.envs[i]
-            self._blocks[i] = block = env.next_block()
-            functions = addresses(env.mean, env.noise.reward)
-            width, places = block.states.shape[1], (part.ctypes.data for part in block)
-            self._cursors[i] = *places, *functions, width, len(block.changed), 0, 0, 0
-            if (wider := width - self._states.shape[1]) > 0:
-                self._states = np.pad(self._states, ((0, 0), (0, wider)))
+            block = env.next_block()
+            self._window.load(i, block, addresses(env.mean, env.noise.reward))
             self._block_ends[i] += len(block.changed)
-        self._next_event = int(self._block_ends.min())
+        left = self._block_ends - self._clock
+        steps = min(int(left.min()), self._window.length)  # 0 while a copy waits for its reset.
+        self._window.fill(left, max(steps, 1))
+        self._filled_at, self._next_event = self._clock, self._clock + steps
         return playing
 
-    def __reduce__(self) -> Any:
+    def __reduce__(self) -> NoReturn:
         raise TypeError(
             "a native vector environment cannot be copied; use vectorization_mode='sync'"
         )
 
 
-def make(env_id: str, num_envs: int = 1, **parameters: Any) -> VectorEnv[Any, Any, Any]:
-    """Copies that must be rendered, or whose world is not compiled, are stepped one by one."""
+def make(
+    env_id: str,
+    num_envs: int = 1,
+    *,
+    copy_wrappers: Sequence[Callable[[gym.Env], gym.Env]] = (),
+    sync_options: Mapping[str, Any] | None = None,
+    **parameters: Any,
+) -> VectorEnv:
+    """Copies that are wrapped or rendered, or whose world is not compiled, are stepped one by one.
+
+    The two keywords are `make_vec`'s `wrappers` and `vector_kwargs`. The rest are `gym.make`'s.
+    """
     count = checks.integer("num_envs", num_envs, 1, MAX_COPIES)
-    creator: Any = functools.partial(
-        load_env_creator(str(gym.spec(env_id).entry_point)), **parameters
-    )
-    first = creator()
-    if isinstance(first, SimulatedEnv) and first.compilable and first.render_mode is None:
-        copies: list[Any] = [first, *(creator() for _ in range(count - 1))]
-        return BanditVectorEnv(copies)
+    # `parameters` already holds the registered ones.
+    spec = dataclasses.replace(gym.spec(env_id), kwargs={})
+
+    def wrapped() -> gym.Env:
+        env = gym.make(spec, **parameters)
+        for wrapper in copy_wrappers:
+            env = wrapper(env)
+        return env
+
+    first = wrapped()
+    if not (copy_wrappers or sync_options) and is_native(first):
+        creator = spec.entry_point
+        create: Any = load_env_creator(creator) if isinstance(creator, str) else creator
+        settings = first.spec.kwargs if first.spec else parameters
+        return BanditVectorEnv([create(**settings) for _ in range(count)])
     first.close()
-    return SyncVectorEnv([creator] * count)
+    return SyncVectorEnv([wrapped] * count, **sync_options or {})
 
 
-def __getattr__(env_id: str) -> Callable[..., VectorEnv[Any, Any, Any]]:
+def is_native(env: gym.Env) -> bool:
+    """Whether `BanditVectorEnv` does exactly what this environment's `step` would."""
+    return (
+        isinstance(env, SimulatedEnv)
+        and type(env).step is SimulatedEnv.step
+        and env.compilable
+        and env.render_mode is None
+    )
+
+
+def __getattr__(env_id: str) -> Callable[..., VectorEnv]:
     """Each id's vector entry point is `bandit_envs.vector:<id>`."""
-    if env_id not in ENVIRONMENTS:
+    if env_id not in gym.registry:
         raise AttributeError(env_id)
     return functools.partial(make, env_id)

@@ -6,15 +6,16 @@ unchanged, so its regret stays in the problem's own units.
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
 
 from bandit_envs import checks
 from bandit_envs.arrays import Floats
-from bandit_envs.base import BanditEnv
+from bandit_envs.base import BanditEnv, Info, Observation
 
 Env = gym.Env[Any, Any]
 Reset = tuple[Any, dict[str, Any]]
@@ -40,14 +41,14 @@ class AvailableArms(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
     def __init__(self, env: Env) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
-        self.mask: Any = None
+        self.mask: NDArray[np.int8] | None = None
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:
         observation, info = self.env.reset(seed=seed, options=options)
         self.mask = info.get("action_mask")
         return observation, info
 
-    def step(self, action: Any) -> Any:
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, Info]:
         if self.mask is not None and self.action_space.contains(action):
             action = int(action + np.roll(self.mask, -int(action)).argmax()) % len(self.mask)
         result = self.env.step(action)
@@ -67,7 +68,7 @@ class UnitActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructorA
         self.action_space = spaces.Box(-1, 1, space.shape, np.float32)
         self.real = space
 
-    def action(self, action: Any) -> Any:
+    def action(self, action: ArrayLike) -> NDArray:
         low, high = self.real.low, self.real.high
         stretched = low + (np.asarray(action, float) + 1) / 2 * (high - low)
         return stretched.clip(low, high).astype(self.real.dtype)
@@ -150,7 +151,7 @@ class RecentHistory(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         self.history.add(action, reward)
         return self.observe(observation, info), reward, terminated, truncated, info
 
-    def observe(self, observation: Any, info: dict[str, Any]) -> Any:
+    def observe(self, observation: object, info: Info) -> Observation:
         summary = self.history.summary()
         if "action_mask" in info and isinstance(self.history, ArmHistory):
             summary = np.where(np.resize(info["action_mask"], len(summary)), summary, -CLIP)
@@ -166,7 +167,7 @@ class ArmHistory:
         self.sums = np.zeros((2, len(decay), n_arms))
         """Of pulls and of rewards, by memory and arm."""
 
-    def add(self, arm: Any, reward: float) -> None:
+    def add(self, arm: int, reward: float) -> None:
         self.sums *= self.decay
         self.sums[0, :, arm] += 1
         self.sums[1, :, arm] += reward
@@ -185,7 +186,7 @@ class PriceHistory:
         self.sums = np.zeros((6, len(decay), size))
         """Of 1, x, x², r, r² and x·r, for actions x and rewards r, by memory and coordinate."""
 
-    def add(self, action: Any, reward: float) -> None:
+    def add(self, action: ArrayLike, reward: float) -> None:
         x = np.asarray(action, float).ravel()
         one = np.ones_like(x)
         self.sums *= self.decay

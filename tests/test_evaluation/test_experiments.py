@@ -84,7 +84,8 @@ def test_a_ranking_by_hand():
 @pytest.mark.parametrize(("name", "agent"), [("price", "lif-2"), ("arms-v1", "ucb")])
 def test_a_suite_ranks_a_guest_on_every_problem(tmp_path, name, agent):
     suite = config.suite(name)
-    suite.groups[0]["agents"] = {agent: agent}
+    for group in suite.groups:
+        group["agents"] = {agent: agent}
     plan = suite.plan({"guest": agent}, runs=2, horizon=100)
     results = harness.execute(plan, jobs=1)
     scores = results.ranking().set_index("agent")["score"]

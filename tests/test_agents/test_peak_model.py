@@ -7,18 +7,19 @@ from numpy.testing import assert_allclose
 from agents.trackers.peak import basis
 from agents.trackers.peak.basis import CURVE, SIZE, TREND, VELOCITY
 from agents.trackers.peak.changes import Changes
-from agents.trackers.peak.filter import OVERALL, Filter
+from agents.trackers.peak.filter import COMBINED, Filter
 from agents.trackers.peak.gaussians import Gaussians
+from agents.trackers.peak.minibatch import MiniBatch
 from agents.trackers.peak.noise import Noise
-from agents.trackers.peak.pool import Pool
+from agents.trackers.peak.optimum import Optimum
+from agents.trackers.peak.priors import Priors
 from agents.trackers.peak.probes import Probes
-from agents.trackers.peak.summit import Summit
 
 PLACES = np.linspace(-1, 1, 33)
 
 
-def design(places):
-    x = np.asarray(places, float)[..., None]
+def design(points):
+    x = np.asarray(points, float)[..., None]
     angles = x * basis.FREQUENCY * np.arange(1, basis.WAVES + 1)
     waves = np.stack([np.cos(angles), np.sin(angles)], -1).reshape(*x.shape[:-1], -1)
     return np.concatenate([x ** np.arange(4), waves, 0 * x, 0 * x], -1)
@@ -31,8 +32,8 @@ def random_beliefs(count=2, spread=0.1):
     return beliefs
 
 
-def on_curve(beliefs, k, places=PLACES):
-    terms = design(places)
+def on_curve(beliefs, k, points=PLACES):
+    terms = design(points)
     return terms @ beliefs.means[k], terms @ beliefs.covariances[k] @ terms.T
 
 
@@ -65,11 +66,11 @@ def test_observing_is_bayesian_regression():
     assert_allclose(beliefs.covariances[0], covariance, atol=1e-9)
 
 
-def test_blending_keeps_the_moments_of_the_mixture():
+def test_merging_keeps_the_moments_of_the_mixture():
     beliefs, shares = random_beliefs(), np.array([0.7, 0.3])
     between = np.cov(beliefs.means.T, aweights=shares, bias=True)
     mean, within = shares @ beliefs.means, np.tensordot(shares, beliefs.covariances, 1)
-    beliefs.blend(0, 1, 0.3)
+    beliefs.merge(0, 1, 0.3)
     assert_allclose(beliefs.means[0], mean)
     assert_allclose(beliefs.covariances[0], within + between, atol=1e-12)
 
@@ -81,7 +82,7 @@ def test_drifting_matches_sampled_curves_that_glide():
     states = rng.multivariate_normal(beliefs.means[0], beliefs.covariances[0], 5000)
     moved = design(PLACES - 5 * states[:, VELOCITY, None])
     curves = np.einsum("spi,si->sp", moved, states) + 5 * states[:, TREND, None]
-    beliefs.drift(0, 5.0)
+    beliefs.predict(0, 5.0)
     mean, covariance = on_curve(beliefs, 0)
     assert_allclose(mean, curves.mean(0), atol=0.01)
     assert_allclose(np.diag(covariance), curves.var(0), rtol=0.08)
@@ -90,44 +91,44 @@ def test_drifting_matches_sampled_curves_that_glide():
 def test_a_jump_has_the_moments_of_its_three_moves():
     beliefs, shares = random_beliefs(spread=0), [0.25, 0.5, 0.25]
     curves = np.array([on_curve(beliefs, 0, PLACES - 0.2 * 2**0.5 * s)[0] for s in (-1, 0, 1)])
-    Changes().shift(beliefs, 0, 0.2)
+    Changes(Priors()).shift(beliefs, 0, 0.2)
     mean, covariance = on_curve(beliefs, 0)
     assert_allclose(mean, shares @ curves)
     assert_allclose(covariance, np.cov(curves.T, aweights=shares, bias=True), atol=1e-10)
 
 
-def test_a_parabola_gives_its_peak_and_the_doubt_about_it():
-    model, summit, probes = Filter(), Summit(), Probes()
-    model.beliefs.means[OVERALL, :3] = 7, 0.92, -2  # The peak is at 0.92 / (2 · 2).
-    model.beliefs.covariances[OVERALL, 1, 1] = 0.08**2
-    summit.survey(model, 0)
-    probes.plan(model, summit)
-    assert (summit.peak, summit.uncertainty()) == pytest.approx((0.23, 0.08 / 4), rel=0.02)
-    assert_allclose(summit.gaps, -2 * (PLACES - 0.23) ** 2, atol=1e-12)
-    assert (probes.menu[:, 0] < 0.23).all()
-    assert_allclose(probes.menu.mean(1), 0.23)
+def test_a_parabola_gives_its_peak_and_its_uncertainty():
+    model, optimum, probes = Filter(Priors()), Optimum(), Probes(Priors())
+    model.beliefs.means[COMBINED, :3] = 7, 0.92, -2  # The peak is at 0.92 / (2 · 2).
+    model.beliefs.covariances[COMBINED, 1, 1] = 0.08**2
+    optimum.locate(model, 0)
+    probes.plan(model, optimum)
+    assert (optimum.peak, optimum.uncertainty()) == pytest.approx((0.23, 0.08 / 4), rel=0.02)
+    assert_allclose(optimum.gaps, -2 * (PLACES - 0.23) ** 2, atol=1e-12)
+    assert (probes.candidates[:, 0] < 0.23).all()
+    assert_allclose(probes.candidates.mean(1), 0.23)
 
 
-def test_doubts_are_those_of_the_difference_from_the_peak():
-    model, summit = Filter(), Summit()
-    model.beliefs.covariances[OVERALL] = covariance = random_beliefs().covariances[0]
-    model.beliefs.means[OVERALL, :CURVE] = random_beliefs().means[0, :CURVE]
-    summit.survey(model, 0)
-    contrasts = design(PLACES) - design(summit.peak)
-    assert_allclose(summit.doubts**2, np.diag(contrasts @ covariance @ contrasts.T), atol=1e-12)
+def test_standard_deviations_are_those_of_the_difference_from_the_peak():
+    model, optimum = Filter(Priors()), Optimum()
+    model.beliefs.covariances[COMBINED] = covariance = random_beliefs().covariances[0]
+    model.beliefs.means[COMBINED, :CURVE] = random_beliefs().means[0, :CURVE]
+    optimum.locate(model, 0)
+    contrasts = design(PLACES) - design(optimum.peak)
+    assert_allclose(optimum.gap_sds**2, np.diag(contrasts @ covariance @ contrasts.T), atol=1e-12)
 
 
-def test_a_pool_keeps_means_and_scatter_by_price():
-    pool = Pool()
-    pool.open(-0.5, 0.0, 0.0)
-    pool.open(0.5, 0.0, 0.0)
+def test_a_minibatch_keeps_means_and_scatter_by_price():
+    batch = MiniBatch()
+    batch.open(-0.5, 0.0, 0.0)
+    batch.open(0.5, 0.0, 0.0)
     for step, (x, error) in enumerate([(-0.5, 1.0), (0.5, 4.0), (-0.5, 3.0)], 1):
-        pool.add(pool.find(x), error, step, 100.0)
-    assert (*pool.errors[:2], pool.scatter, pool.time()) == (2, 4, 2, 2)
+        batch.add(batch.find(x), error, step, 100.0)
+    assert (*batch.errors[:2], batch.scatter, batch.time()) == (2, 4, 2, 2)
 
 
 def test_an_outlier_is_cut_unless_it_repeats():
-    noise = Noise()
-    tamed = [noise.tame(error) for error in (1.0, 1e9, -1.0, 50.0, 49.0)]
-    assert tamed[::2] == [1, -1, 49]
-    assert all(3 < error < 5 for error in tamed[1::2])
+    noise = Noise(Priors())
+    cut = [noise.winsorize(error) for error in (1.0, 1e9, -1.0, 50.0, 49.0)]
+    assert cut[::2] == [1, -1, 49]
+    assert all(3 < error < 5 for error in cut[1::2])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.compiled import Floats, Struct, compiled
+from agents.compiled import Constant, Floats, Scratch, Struct, compiled
 from agents.trackers.peak.basis import (
     CURVE,
     FIRST_WAVE,
@@ -18,7 +18,8 @@ from agents.trackers.peak.basis import (
     slide,
     terms,
 )
-from agents.trackers.peak.gaussians import GLIDING, STIRRED, Gaussians
+from agents.trackers.peak.gaussians import CHANGED, GLIDING, Gaussians
+from agents.trackers.peak.priors import Priors
 
 
 class Change(NamedTuple):
@@ -40,44 +41,43 @@ class Change(NamedTuple):
     """The share of the curve's variance that is drawn anew from the prior."""
 
 
-KINDS = {
-    "none": Change(0),
-    "glide left": Change(1.6e-4, velocity=-5.5e-4),
-    "glide right": Change(1.6e-4, velocity=5.5e-4),
-    "halt": Change(7e-4, velocity=0),
-    "nudge": Change(1.9e-4, shift=0.16),
-    "jump": Change(7.7e-5, shift=0.52, renewal=0.0085),
-    "level step": Change(1.3e-4, step=1.1),
-    "level trend": Change(7.3e-5, trend=0.0082),
-    "reshape": Change(1.9e-4, stretch=0.32, renewal=0.017),
-    "new curve": Change(5.8e-5, renewal=0.45),
-}
-SPEED_SPREAD = 0.85
-"""The standard deviation of a new velocity, as a share of its mean."""
-UNREST_STEP = 100.0
-UNREST_TREND = 0.5
-"""The variances of a step and of a new trend grow by these multiples of the level's unrest."""
-TREND_KEPT = 0.7
-LEAST_WAVES = 0.013
-"""New waves have at least this share of the cubic's variance, however smooth the old curve was."""
-SIZE_MEMORY = 500.0
+def kinds(priors: Priors) -> dict[str, Change]:
+    """The first is the absence of change."""
+    return {
+        "none": Change(0),
+        "glide left": Change(priors.glide_rate, velocity=-priors.glide_speed),
+        "glide right": Change(priors.glide_rate, velocity=priors.glide_speed),
+        "halt": Change(priors.halt_rate, velocity=0),
+        "nudge": Change(priors.nudge_rate, shift=priors.nudge_size),
+        "jump": Change(priors.jump_rate, shift=priors.jump_size, renewal=priors.jump_renewal),
+        "level step": Change(priors.step_rate, step=priors.step_size),
+        "level trend": Change(priors.trend_rate, trend=priors.trend_size),
+        "reshape": Change(
+            priors.reshape_rate, stretch=priors.reshape_stretch, renewal=priors.reshape_renewal
+        ),
+        "new curve": Change(priors.new_curve_rate, renewal=priors.new_curve_renewal),
+    }
+
+
+KINDS = list(kinds(Priors()))
 
 
 class Changes(Struct):
-    table: Floats
+    priors: Constant[Priors]
+    table: Constant[Floats]
     """A `Change` in each row."""
     cubic: float
     waves: float
     """The prior variances of the two parts of a curve, which follow those of the present one."""
-    left: Floats
-    right: Floats
+    left: Scratch[Floats]
+    right: Scratch[Floats]
 
-    def __init__(self) -> None:
-        self.table = np.array(list(KINDS.values()), float)
+    def __init__(self, priors: Priors) -> None:
+        self.priors, self.table = priors, np.array(list(kinds(priors).values()), float)
         self.left, self.right = np.zeros(SIZE), np.zeros(SIZE)
 
     @compiled
-    def measure(self, beliefs: Gaussians, k: int, steps: float) -> None:
+    def adapt_prior(self, beliefs: Gaussians, k: int, steps: float) -> None:
         """Let the prior's sizes approach those of belief k."""
         mean, covariance = beliefs.means[k], beliefs.covariances[k]
         cubic = waves = 0.0
@@ -85,7 +85,7 @@ class Changes(Struct):
             cubic += (mean[i] ** 2 + covariance[i, i]) / SPECTRUM[i] / 2
         for i in range(FIRST_WAVE, CURVE):
             waves += (mean[i] ** 2 + covariance[i, i]) / 2
-        share = -math.expm1(-steps / SIZE_MEMORY)
+        share = -math.expm1(-steps / self.priors.size_memory)
         self.cubic += share * (cubic - self.cubic)
         self.waves += share * (waves - self.waves)
 
@@ -97,14 +97,14 @@ class Changes(Struct):
         k: int,
         peak: float,
         noise: float,
-        shock: float,
-        unrest: float,
+        excess_variance: float,
+        volatility: float,
     ) -> None:
         """Make belief k what it would be just after a change of this kind.
 
         Moves of the level are measured in the geometric mean of the noise and a tenth of the
-        curve's size. A step may also be as large as `shock`, a variance: steps have heavy tails.
-        Both grow with `unrest`, or else quick swings of the level would be taken for new shapes.
+        curve's size. A step may also have `excess_variance`, since steps have heavy tails. Both
+        grow with `volatility`, or else quick swings of the level would be taken for new shapes.
         """
         _, velocity, shift, step, trend, stretch, renewal = self.table[kind]
         covariance = beliefs.covariances[k]
@@ -112,19 +112,25 @@ class Changes(Struct):
         if not math.isnan(velocity):
             beliefs.scale(k, VELOCITY, VELOCITY, 0.0)
             beliefs.means[k, VELOCITY] = velocity
-            covariance[VELOCITY, VELOCITY] = (SPEED_SPREAD * velocity) ** 2
-            beliefs.marks[k, GLIDING] = velocity != 0
+            covariance[VELOCITY, VELOCITY] = (self.priors.speed_spread * velocity) ** 2
+            beliefs.indicators[k, GLIDING] = velocity != 0
         if step:
-            covariance[LEVEL, LEVEL] += step * step * unit_variance + shock + UNREST_STEP * unrest
+            covariance[LEVEL, LEVEL] += (
+                step * step * unit_variance
+                + excess_variance
+                + self.priors.step_volatility * volatility
+            )
         if trend:
-            beliefs.scale(k, TREND, TREND, TREND_KEPT)
-            covariance[TREND, TREND] += trend * trend * unit_variance + UNREST_TREND * unrest
+            beliefs.scale(k, TREND, TREND, self.priors.trend_kept)
+            covariance[TREND, TREND] += (
+                trend * trend * unit_variance + self.priors.trend_volatility * volatility
+            )
         if shift:
             self.shift(beliefs, k, shift)
         if renewal:
             self.reshape(beliefs, k, peak, stretch, renewal)
         if shift or renewal:
-            beliefs.marks[k, STIRRED] = 1.0
+            beliefs.indicators[k, CHANGED] = 1.0
 
     @compiled
     def shift(self, beliefs: Gaussians, k: int, sd: float) -> None:
@@ -137,8 +143,8 @@ class Changes(Struct):
         for i in range(len(mean)):
             left[i], right[i] = right[i] - left[i], right[i] + left[i] - 2 * mean[i]
             mean[i] += right[i] / 4
-        beliefs.widen(k, left, 1 / 8)
-        beliefs.widen(k, right, 1 / 16)
+        beliefs.add_variance(k, left, 1 / 8)
+        beliefs.add_variance(k, right, 1 / 16)
 
     @compiled
     def reshape(
@@ -151,10 +157,10 @@ class Changes(Struct):
         mean[LEVEL] -= height
         for i in range(CURVE):
             shape[i] = mean[i]
-        beliefs.widen(k, shape, stretch * stretch)
+        beliefs.add_variance(k, shape, stretch * stretch)
         beliefs.scale(k, LEVEL, CURVE - 1, math.sqrt(1 - renewal))
         mean[LEVEL] += height
-        waves = self.waves + LEAST_WAVES * self.cubic
+        waves = self.waves + self.priors.least_waves * self.cubic
         covariance[LEVEL, LEVEL] += renewal * (self.cubic + self.waves)
         for i in range(CURVE):
             covariance[i, i] += renewal * SPECTRUM[i] * (self.cubic if i < FIRST_WAVE else waves)

@@ -5,7 +5,7 @@ Loops use local names for arrays, and take their lengths from them: only then do
 
 import numpy as np
 
-from agents.compiled import Floats, Struct, compiled
+from agents.compiled import Floats, Scratch, Struct, compiled
 from agents.trackers.peak.basis import (
     LEVEL,
     SIZE,
@@ -17,24 +17,24 @@ from agents.trackers.peak.basis import (
     slide_columns,
 )
 
-GLIDING, STIRRED = 0, 1
+GLIDING, CHANGED = 0, 1
 
 
 class Gaussians(Struct):
     means: Floats
     covariances: Floats
-    marks: Floats
-    """For each, the probabilities that the curve is GLIDING and that it was lately STIRRED."""
-    gain: Floats
-    direction: Floats
+    indicators: Floats
+    """For each, the probabilities that the curve is GLIDING and that it has lately CHANGED."""
+    gain: Scratch[Floats]
+    direction: Scratch[Floats]
 
     def __init__(self, count: int) -> None:
         self.means, self.covariances = np.zeros((count, SIZE)), np.zeros((count, SIZE, SIZE))
-        self.marks = np.zeros((count, 2))
+        self.indicators = np.zeros((count, 2))
         self.gain, self.direction = np.zeros(SIZE), np.zeros(SIZE)
 
     @compiled
-    def blend(self, k: int, other: int, share: float) -> None:
+    def merge(self, k: int, other: int, share: float) -> None:
         """Give k the mean and covariance of its mixture with `other`. A share of 1 copies."""
         means, covariances, gap, rest = self.means, self.covariances, self.direction, 1 - share
         for i in range(len(gap)):
@@ -46,10 +46,10 @@ class Gaussians(Struct):
                 own, theirs = covariances[k, i, j], covariances[other, i, j]
                 covariances[k, i, j] = rest * own + share * theirs + spread * gap[j]
         for i in range(2):
-            self.marks[k, i] = rest * self.marks[k, i] + share * self.marks[other, i]
+            self.indicators[k, i] = rest * self.indicators[k, i] + share * self.indicators[other, i]
 
     @compiled
-    def widen(self, k: int, direction: Floats, variance: float) -> None:
+    def add_variance(self, k: int, direction: Floats, variance: float) -> None:
         covariance = self.covariances[k]
         for i in range(len(direction)):
             factor = variance * direction[i]
@@ -86,7 +86,7 @@ class Gaussians(Struct):
         error = value - dot(along, mean)
         for i in range(len(along)):
             mean[i] += gain[i] * (error / variance)
-        self.widen(k, gain, -1 / variance)
+        self.add_variance(k, gain, -1 / variance)
         return error * error / variance, variance
 
     @compiled
@@ -104,7 +104,7 @@ class Gaussians(Struct):
                 covariance[i, j] = covariance[j, i]
 
     @compiled
-    def drift(self, k: int, steps: float) -> None:
+    def predict(self, k: int, steps: float) -> None:
         """Let the velocity and the trend act: f(x) becomes f(x - velocity · steps) + trend · steps.
 
         The mean velocity is applied exactly, and its error along the derivative of the curve.

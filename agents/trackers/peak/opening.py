@@ -6,18 +6,13 @@ import numpy as np
 
 from agents.compiled import Floats, Struct, compiled
 from agents.trackers.peak.basis import FIRST_WAVE, LEVEL, SIZE, SPECTRUM, terms
-from agents.trackers.peak.filter import OVERALL, SPARE, Filter
+from agents.trackers.peak.filter import COMBINED, SPARE, Filter
 
 FIRST = 6
 LAST = 64
 """The opening is fitted after FIRST rewards, and again now and then until there are LAST."""
 SIZES = (1.0, 4.0, 16.0, 64.0, 256.0)
 """Of the cubic, in standard deviations of the noise."""
-SMOOTH = 0.013
-ROUGH = 0.15
-"""The size of the waves, as a share of that."""
-BEND = 0.67
-"""The curve is expected to fall away by this many standard deviations of the noise."""
 WILD = 2.5
 SETTLED = 15
 """A lone reward this many units out is cut back, and left out once there are SETTLED rewards."""
@@ -28,7 +23,7 @@ FARTHEST = 1e30
 class Opening(Struct):
     """The rewards are kept, and fitted afresh under each of a few priors, which are averaged."""
 
-    places: Floats
+    points: Floats
     rewards: Floats
     count: int
     due: int
@@ -38,12 +33,12 @@ class Opening(Struct):
     """The filter sees (reward - origin) / unit. The unit is 0 until the first fit."""
 
     def __init__(self) -> None:
-        self.places, self.rewards, self.due = np.zeros(LAST), np.zeros(LAST), FIRST
+        self.points, self.rewards, self.due = np.zeros(LAST), np.zeros(LAST), FIRST
 
     @compiled
     def add(self, x: float, reward: float) -> bool:
         """Keep a reward, and tell whether it is time to fit."""
-        self.places[self.count % LAST], self.rewards[self.count % LAST] = x, reward
+        self.points[self.count % LAST], self.rewards[self.count % LAST] = x, reward
         self.count += 1
         if self.count < self.due or not self.find_units():
             return False
@@ -70,12 +65,12 @@ class Opening(Struct):
     def fit(self, into: Filter, step: int) -> None:
         noise, changes, total = into.noise, into.changes, -math.inf
         for size in SIZES:
-            for roughness in (SMOOTH, ROUGH):
+            for roughness in (into.priors.smooth_waves, into.priors.rough_waves):
                 cubic, waves = size**2, (size * roughness) ** 2
                 evidence, variance = self.fit_one(into, cubic, waves)
                 total = np.logaddexp(total, evidence)
                 share = math.exp(evidence - total)
-                into.beliefs.blend(OVERALL, SPARE, share)
+                into.beliefs.merge(COMBINED, SPARE, share)
                 noise.variance += share * (variance - noise.variance)
                 changes.cubic += share * (variance * cubic - changes.cubic)
                 changes.waves += share * (variance * waves - changes.waves)
@@ -93,13 +88,13 @@ class Opening(Struct):
         beliefs.scale(SPARE, 0, SIZE - 1, 0.0)
         for i in range(SIZE):
             covariance[i, i] = SPECTRUM[i] * (cubic if i < FIRST_WAVE else waves)
-        mean[2], covariance[LEVEL, LEVEL] = -BEND, 100 * cubic
-        beliefs.marks[SPARE, 0] = beliefs.marks[SPARE, 1] = 0.0
+        mean[2], covariance[LEVEL, LEVEL] = -into.priors.first_curvature, 100 * cubic
+        beliefs.indicators[SPARE, 0] = beliefs.indicators[SPARE, 1] = 0.0
         squares, logs = 0.0, -math.log(cubic)  # As if the level's prior were the same in all.
         for i in range(min(self.count, LAST)):
             value = self.in_units(self.rewards[i])
             if abs(value) < WILD or self.count < SETTLED:
-                terms(self.places[i], into.along)
+                terms(self.points[i], into.along)
                 value = min(max(value, -WILD), WILD)
                 square, variance = beliefs.observe(SPARE, into.along, value, 1.0)
                 count, squares, logs = count + 1, squares + square, logs + math.log(variance)

@@ -4,20 +4,11 @@ import math
 
 import numpy as np
 
-from agents.compiled import Floats, Struct, compiled
-from agents.trackers.peak.changes import KINDS
+from agents.compiled import Constant, Floats, Struct, compiled
+from agents.trackers.peak.changes import KINDS, kinds
+from agents.trackers.peak.priors import Priors
 
-LEFT, RIGHT, HALT = map(list(KINDS).index, ("glide left", "glide right", "halt"))
-
-RATE_PRIOR = 0.3
-SHARED_PRIOR = 2.0
-"""How many changes the first guesses are worth: that of one rate, and that of their sum."""
-RATE_EVIDENCE = 0.35
-"""The share of changes that are clear enough to count."""
-RATE_MEMORY = 20_000.0
-LEAST_RATE = 0.02
-MOST_RATE = 300.0
-"""The bounds of a rate, as multiples of its first guess."""
+LEFT, RIGHT, HALT = map(KINDS.index, ("glide left", "glide right", "halt"))
 
 
 class Rates(Struct):
@@ -27,13 +18,15 @@ class Rates(Struct):
     world that is calm in one way is likely to be calm in others.
     """
 
+    priors: Constant[Priors]
     per_step: Floats
-    first: Floats
+    first: Constant[Floats]
     expected: Floats
     """By kind: how many changes the rates have foretold, the older ones discounted."""
 
-    def __init__(self) -> None:
-        self.first = np.array([kind.rate for kind in KINDS.values()], float)
+    def __init__(self, priors: Priors) -> None:
+        self.priors = priors
+        self.first = np.array([kind.rate for kind in kinds(priors).values()], float)
         self.per_step, self.expected = self.first.copy(), np.zeros(len(KINDS))
 
     @compiled
@@ -45,16 +38,21 @@ class Rates(Struct):
 
     @compiled
     def learn(self, gains: Floats, steps: float) -> None:
-        fading, all_gained, all_expected = math.exp(-steps / RATE_MEMORY), 0.0, 0.0
+        fading, all_gained, all_expected = math.exp(-steps / self.priors.rate_memory), 0.0, 0.0
         for k in range(1, len(gains)):
             self.expected[k] = self.expected[k] * fading + self.per_step[k] * steps
             if k != HALT:  # A halt is no sign of a restless world.
                 all_gained, all_expected = all_gained + gains[k], all_expected + self.expected[k]
-        shared = all_gained / (SHARED_PRIOR + RATE_EVIDENCE * all_expected)
+        shared = all_gained / (self.priors.shared_prior + self.priors.rate_evidence * all_expected)
         for k in range(1, len(gains)):
             gained, expected = gains[k], self.expected[k]
             if k in (LEFT, RIGHT):
                 gained, expected = gains[LEFT] + gains[RIGHT], 2 * expected
-            growth = gained / (RATE_PRIOR + RATE_EVIDENCE * expected) + shared * (k != HALT)
+            growth = gained / (
+                self.priors.rate_prior + self.priors.rate_evidence * expected
+            ) + shared * (k != HALT)
             rate = self.per_step[k] * math.exp(growth)
-            self.per_step[k] = min(max(rate, LEAST_RATE * self.first[k]), MOST_RATE * self.first[k])
+            self.per_step[k] = min(
+                max(rate, self.priors.least_rate * self.first[k]),
+                self.priors.most_rate * self.first[k],
+            )

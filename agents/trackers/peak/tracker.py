@@ -1,18 +1,25 @@
 """The agent: it turns prices and rewards into the filter's units, and joins the parts."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 from gymnasium import Space
 
+from agents.algorithm import State
 from agents.compiled import compiled
 from agents.live.record import Record
 from agents.prices.base import PriceAgent
+from agents.trackers.peak.basis import FREQUENCY, WAVES
+from agents.trackers.peak.changes import KINDS
 from agents.trackers.peak.filter import Filter
+from agents.trackers.peak.fitted import FITTED
+from agents.trackers.peak.minibatch import MiniBatch
 from agents.trackers.peak.opening import Opening
-from agents.trackers.peak.pool import Pool
+from agents.trackers.peak.optimum import Optimum
+from agents.trackers.peak.priors import Priors
 from agents.trackers.peak.probes import Probes
-from agents.trackers.peak.summit import Summit
+from agents.trackers.peak.renames import renamed
 
 GOLDEN = (math.sqrt(5) - 1) / 2
 SPREAD = 0.8
@@ -20,7 +27,7 @@ SPREAD = 0.8
 
 
 class PeakTracker(PriceAgent, name="peak-tracker"):
-    """Track the whole profit curve, and probe as far from its peak as doubt warrants. No settings.
+    """Track the whole profit curve, and probe as far from its peak as is worthwhile. No settings.
 
     A switching Kalman filter holds the curve, its sideways velocity and the trend of its level. It
     learns the noise, and how often the curve glides, jumps, rises or changes shape. The equations
@@ -30,10 +37,15 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
     `change_probability`, that the curve is gliding or has lately jumped or changed shape.
     """
 
+    state_version = 2
+    basis: ClassVar[dict[str, Any]] = {"waves": WAVES, "frequency": FREQUENCY, "kinds": KINDS}
+    prior_values: ClassVar[Mapping[str, float]] = FITTED
+    """The fitting script tries others, in a subclass."""
+
     opening: Opening
-    pool: Pool
+    batch: MiniBatch
     model: Filter
-    summit: Summit
+    optimum: Optimum
     probes: Probes
     phase: float
     side: int
@@ -41,8 +53,9 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
 
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
         super().__init__(action_space, seed)
-        self.opening, self.pool, self.model = Opening(), Pool(), Filter()
-        self.summit, self.probes = Summit(), Probes()
+        priors = Priors(self.prior_values)
+        self.opening, self.batch, self.model = Opening(), MiniBatch(), Filter(priors)
+        self.optimum, self.probes = Optimum(), Probes(priors)
         self.record = Record()
 
     @compiled
@@ -63,39 +76,42 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
 
     @compiled
     def learn(self, price: float, reward: float, step: int) -> None:
-        opening, pool, model, summit = self.opening, self.pool, self.model, self.summit
+        opening, batch, model, optimum = self.opening, self.batch, self.model, self.optimum
         self.record.add(step, price, reward)
         x = 2 * (price - self.low) / (self.high - self.low) - 1
         refit = opening.due > 0 and opening.add(x, reward)
         if refit:
             opening.fit(model, step)
         elif opening.unit and self.gather(x, opening.in_units(reward), step):
-            model.absorb(pool, summit.peak, summit.rival)
+            model.update(batch, optimum.peak, optimum.challenger)
         else:
             return
-        pool.clear()
-        summit.survey(model, self.clock)
-        self.probes.plan(model, summit)
+        batch.clear()
+        optimum.locate(model, self.clock)
+        self.probes.plan(model, optimum)
         if refit:
-            model.locality.height = model.locality.latest = model.forecast(summit.peak)[0]
+            model.local_change.height = model.local_change.latest = model.forecast(optimum.peak)[0]
 
     @compiled
     def gather(self, x: float, value: float, step: int) -> bool:
-        """Put a reward in the pool, and tell whether the filter should now take the pool in."""
-        pool, noise, i = self.pool, self.model.noise, self.pool.find(x)
-        if i == pool.size:
-            pool.open(x, *self.model.forecast(x))
-        sd = math.sqrt(noise.variance + pool.doubts[i])
-        error = sd * noise.tame((value - pool.forecasts[i]) / sd)
-        return pool.add(i, error, step, noise.variance) or noise.outlier > 0
+        """Put a reward in the mini-batch, and tell whether the filter should now take that in."""
+        batch, noise, i = self.batch, self.model.noise, self.batch.find(x)
+        if i == batch.size:
+            batch.open(x, *self.model.forecast(x))
+        sd = math.sqrt(noise.variance + batch.variances[i])
+        error = sd * noise.winsorize((value - batch.forecasts[i]) / sd)
+        return batch.add(i, error, step, noise.variance) or noise.outlier > 0
 
     @compiled
     def price_at(self, x: float) -> float:
         return self.clip(self.low + (x + 1) / 2 * (self.high - self.low))
 
+    def migrate(self, state: State, version: int) -> State:
+        return renamed(state)
+
     def belief(self) -> dict[str, Any]:
         return {
-            "best_action": self.price_at(self.summit.peak),
-            "uncertainty": self.summit.uncertainty() * (self.high - self.low) / 2,
+            "best_action": self.price_at(self.optimum.peak),
+            "uncertainty": self.optimum.uncertainty() * (self.high - self.low) / 2,
             "change_probability": self.model.change_probability(),
         }

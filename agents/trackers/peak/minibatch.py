@@ -8,15 +8,15 @@ PRICES = 5
 REWARDS = 16.0
 INFORMATION = 1.0
 SURPRISE = 3.0
-"""A pool is ready at any of these; the last is an error in standard deviations."""
+"""A mini-batch is ready at any of these; the last is an error in standard deviations."""
 
 
-class Pool(Struct):
+class MiniBatch(Struct):
     size: int
     """How many different prices it holds. The arrays have an entry for each."""
-    places: Floats
+    points: Floats
     forecasts: Floats
-    doubts: Floats
+    variances: Floats
     """The mean and the variance of the curve there, before these rewards."""
     counts: Floats
     errors: Floats
@@ -29,7 +29,7 @@ class Pool(Struct):
     """What the rewards tell, as a share of what was known."""
 
     def __init__(self) -> None:
-        self.places, self.forecasts, self.doubts = (np.zeros(PRICES) for _ in range(3))
+        self.points, self.forecasts, self.variances = (np.zeros(PRICES) for _ in range(3))
         self.counts, self.errors, self.steps = (np.zeros(PRICES) for _ in range(3))
 
     @compiled
@@ -40,27 +40,27 @@ class Pool(Struct):
     def find(self, x: float) -> int:
         """The entry for this place, or else `size`."""
         for i in range(self.size):
-            if self.places[i] == x:
+            if self.points[i] == x:
                 return i
         return self.size
 
     @compiled
-    def open(self, x: float, forecast: float, doubt: float) -> None:
+    def open(self, x: float, forecast: float, variance: float) -> None:
         i = self.size
-        self.places[i], self.forecasts[i], self.doubts[i] = x, forecast, doubt
+        self.points[i], self.forecasts[i], self.variances[i] = x, forecast, variance
         self.counts[i] = self.errors[i] = self.steps[i] = 0.0
         self.size += 1
 
     @compiled
     def add(self, i: int, error: float, step: int, noise: float) -> bool:
-        """Add a reward, and tell whether the pool now holds enough to change a decision."""
+        """Add a reward, and tell whether the mini-batch now holds enough to change a decision."""
         self.count += 1
         self.counts[i] += 1
         gap = error - self.errors[i]
         self.errors[i] += gap / self.counts[i]
         self.steps[i] += (step - self.steps[i]) / self.counts[i]
         self.scatter += gap * (error - self.errors[i])
-        self.information += self.doubts[i] / noise
+        self.information += self.variances[i] / noise
         return (
             self.size == PRICES
             or self.count >= REWARDS
@@ -78,11 +78,11 @@ class Pool(Struct):
     @compiled
     def excess(self, i: int, noise: float) -> float:
         """How far an entry's squared error exceeds what chance could explain."""
-        return self.errors[i] ** 2 - SURPRISE**2 * (self.doubts[i] + noise / self.counts[i])
+        return self.errors[i] ** 2 - SURPRISE**2 * (self.variances[i] + noise / self.counts[i])
 
     @compiled
-    def shock(self, noise: float) -> float:
-        shock = 0.0
+    def excess_variance(self, noise: float) -> float:
+        excess_variance = 0.0
         for i in range(self.size):
-            shock = max(shock, self.excess(i, noise))
-        return shock
+            excess_variance = max(excess_variance, self.excess(i, noise))
+        return excess_variance

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from agents.compiled import Floats, Struct, compiled
+from agents.compiled import Constant, Floats, Scratch, Struct, compiled
 from agents.trackers.peak.basis import (
     CURVE,
     LEVEL,
@@ -17,63 +17,73 @@ from agents.trackers.peak.basis import (
     slope_terms,
     terms,
 )
-from agents.trackers.peak.filter import OVERALL, PERSISTENCE, Filter
+from agents.trackers.peak.filter import COMBINED, Filter
 
 POINTS = 33
 CELL = 2 / (POINTS - 1)
 INSIDE = 3
-"""The rival of a peak at a bound lies this many cells inside."""
+"""The challenger of a peak at a bound lies this many cells inside."""
 QUANTILES = np.array([NormalDist().inv_cdf((i + 0.5) / 50) for i in range(50)])
 
 
-class Summit(Struct):
+class Optimum(Struct):
     peak: float
     slope: float
-    slope_doubt: float
-    bend: float
+    slope_sd: float
+    curvature: float
     """At the peak: the slope (not 0 at a bound), its standard deviation, and minus f''."""
-    gaps: Floats
-    doubts: Floats
+    gaps: Scratch[Floats]
+    gap_sds: Scratch[Floats]
     """By point of the grid: the mean and the standard deviation of f(point) - f(peak)."""
-    rival: float
-    rival_score: float
-    """The other hilltop that is likeliest to be higher (or else the peak), and its gap / doubt."""
-    grid: Floats
-    contrasts: Floats
+    challenger: float
+    challenger_z: float
+    """The other hilltop that is likeliest to be higher (or else the peak), and its z-score."""
+    grid: Constant[Floats]
+    contrasts: Scratch[Floats]
     """By term and point: the term, and its difference from that at the peak."""
-    sums: Floats
-    vectors: Floats
+    sums: Scratch[Floats]
+    vectors: Scratch[Floats]
 
     def __init__(self) -> None:
-        self.slope_doubt, self.bend, self.vectors = 1.0, 1.0, np.zeros((5, SIZE))
+        self.slope_sd, self.curvature, self.vectors = 1.0, 1.0, np.zeros((5, SIZE))
         self.grid, self.contrasts = np.zeros((SIZE, POINTS)), np.zeros((SIZE, POINTS))
-        self.gaps, self.doubts, self.sums = (np.zeros(POINTS) for _ in range(3))
+        self.gaps, self.gap_sds, self.sums = (np.zeros(POINTS) for _ in range(3))
         for point, x in enumerate(np.linspace(-1, 1, POINTS)):
             terms.py_func(x, self.grid[:, point])  # type: ignore[attr-defined]
 
     @compiled
-    def survey(self, model: Filter, clock: int) -> None:
+    def locate(self, model: Filter, clock: int) -> None:
         """Look at the curve as it should be by `clock`, which late rewards lag behind."""
         vectors = self.vectors
-        state, slopes, bends, at, tilt = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
-        lead = min(max(clock - model.time, 0.0), PERSISTENCE)
+        state, slopes, curvatures, at, tilt = (
+            vectors[0],
+            vectors[1],
+            vectors[2],
+            vectors[3],
+            vectors[4],
+        )
+        lead = min(max(clock - model.time, 0.0), model.priors.persistence)
         for i in range(SIZE):
-            state[i] = model.beliefs.means[OVERALL, i]
+            state[i] = model.beliefs.means[COMBINED, i]
         slide(state, min(max(state[VELOCITY] * lead, -1.0), 1.0))
         differentiate(state, slopes)
-        differentiate(slopes, bends)
+        differentiate(slopes, curvatures)
         top = self.highest(state)
         x = top * CELL - 1
         left, right = max(x - CELL, -1.0), min(x + CELL, 1.0)
         for _ in range(3):  # Newton's method.
             terms(x, at)
-            self.peak, self.slope, self.bend = x, dot(at, slopes), max(-dot(at, bends), 1e-100)
-            x = min(max(x + self.slope / self.bend, left), right)
+            self.peak, self.slope, self.curvature = (
+                x,
+                dot(at, slopes),
+                max(-dot(at, curvatures), 1e-100),
+            )
+            x = min(max(x + self.slope / self.curvature, left), right)
         slope_terms(at, tilt)
-        tilt[VELOCITY] = lead * self.bend
-        self.slope_doubt = math.sqrt(model.beliefs.variance(OVERALL, tilt))
-        self.compare(model.beliefs.covariances[OVERALL], at, dot(at, state))
-        self.find_rival(top)
+        tilt[VELOCITY] = lead * self.curvature
+        self.slope_sd = math.sqrt(model.beliefs.variance(COMBINED, tilt))
+        self.compare(model.beliefs.covariances[COMBINED], at, dot(at, state))
+        self.find_challenger(top)
 
     @compiled
     def highest(self, state: Floats) -> int:
@@ -92,39 +102,39 @@ class Summit(Struct):
 
     @compiled
     def compare(self, covariance: Floats, at: Floats, height: float) -> None:
-        """Make `gaps` and `doubts` relative to the peak, which has these terms and this height."""
-        grid, contrasts, doubts, sums = self.grid, self.contrasts, self.doubts, self.sums
-        for point in range(len(doubts)):
+        """Make `gaps` and `gap_sds` relative to the peak, which has these terms and this height."""
+        grid, contrasts, gap_sds, sums = self.grid, self.contrasts, self.gap_sds, self.sums
+        for point in range(len(gap_sds)):
             self.gaps[point] -= height
-            doubts[point] = 0.0
+            gap_sds[point] = 0.0
         for i in range(1, CURVE):
-            for point in range(len(doubts)):
+            for point in range(len(gap_sds)):
                 contrasts[i, point] = grid[i, point] - at[i]
                 sums[point] = covariance[i, i] * contrasts[i, point]
             for j in range(1, i):
                 twice = 2 * covariance[i, j]
-                for point in range(len(doubts)):
+                for point in range(len(gap_sds)):
                     sums[point] += twice * contrasts[j, point]
-            for point in range(len(doubts)):
-                doubts[point] += sums[point] * contrasts[i, point]
-        for point in range(len(doubts)):
-            doubts[point] = math.sqrt(max(doubts[point], 1e-200))
+            for point in range(len(gap_sds)):
+                gap_sds[point] += sums[point] * contrasts[i, point]
+        for point in range(len(gap_sds)):
+            gap_sds[point] = math.sqrt(max(gap_sds[point], 1e-200))
 
     @compiled
-    def find_rival(self, top: int) -> None:
+    def find_challenger(self, top: int) -> None:
         gaps, last = self.gaps, POINTS - 1
         inside = INSIDE if top == 0 else last - INSIDE if top == last else -1
-        self.rival, self.rival_score = self.peak, -1e100
+        self.challenger, self.challenger_z = self.peak, -1e100
         for point in range(POINTS):
             around = max(gaps[max(point - 1, 0)], gaps[min(point + 1, last)])
             if point == inside or (point != top and gaps[point] >= around):
-                score = gaps[point] / self.doubts[point]
-                if score > self.rival_score:
-                    self.rival, self.rival_score = point * CELL - 1, score
+                score = gaps[point] / self.gap_sds[point]
+                if score > self.challenger_z:
+                    self.challenger, self.challenger_z = point * CELL - 1, score
 
     def uncertainty(self) -> float:
-        """The root mean square error of `peak`: the top may be to one side, or at the rival."""
-        tops = self.peak + (self.slope + QUANTILES * self.slope_doubt) / self.bend
+        """The root mean square error of `peak`: the top may be nearby, or at the challenger."""
+        tops = self.peak + (self.slope + QUANTILES * self.slope_sd) / self.curvature
         nearby = np.mean((tops.clip(-1, 1) - self.peak) ** 2)
-        chance = NormalDist().cdf(self.rival_score)
-        return math.sqrt((1 - chance) * nearby + chance * (self.rival - self.peak) ** 2)
+        chance = NormalDist().cdf(self.challenger_z)
+        return math.sqrt((1 - chance) * nearby + chance * (self.challenger - self.peak) ** 2)

@@ -158,4 +158,4 @@ def test_any_rewards_in_any_order_leave_a_finite_belief(seed):
 def test_pending_pulls_are_counted_on_a_grid_of_prices_too():
     agent = agents.make("grid(agent='arm-tracker')", gym.spaces.Box(0.0, 1.0, (1,), np.float64))
     agent.act_many(22)
-    assert agent.inner.waiting.counts.tolist() == [2] * 11
+    assert agent.inner.outstanding.counts.tolist() == [2] * 11

@@ -10,7 +10,8 @@ from scipy import optimize, special, stats
 import agents
 from agents.trackers.arm import beta, mixture
 from agents.trackers.arm.drifting import Drifting
-from agents.trackers.arm.prior import Prior
+from agents.trackers.arm.population import Population
+from agents.trackers.arm.priors import FITTED
 from agents.trackers.arm.scale import Scale
 from agents.trackers.arm.switching import Switching
 from agents.trackers.arm.world import RATES
@@ -24,8 +25,10 @@ def test_elementary_functions_are_as_exact_as_they_claim():
     for x in np.geomspace(1e-300, 1e300, 1001):
         assert beta.log.py_func(x) == pytest.approx(np.log(x), rel=1e-8)
     for x in np.geomspace(1e-12, 10, 200):
-        assert beta.decay.py_func(x) == pytest.approx(np.exp(-x), rel=0.02)
-        assert beta.lapse.py_func(x) == pytest.approx(-np.expm1(-x), rel=min(0.03, x), abs=0)
+        assert beta.exp_minus.py_func(x) == pytest.approx(np.exp(-x), rel=0.02)
+        assert beta.one_minus_exp.py_func(x) == pytest.approx(
+            -np.expm1(-x), rel=min(0.03, x), abs=0
+        )
 
 
 @pytest.mark.parametrize(("a", "b"), [(1, 1), (10, 1), (3, 2), (1, 30), (5, 100), (5e3, 5e3)])
@@ -41,7 +44,7 @@ def test_beta_evidence_and_tail_follow_scipy(a, b):
 
 
 def yes_or_no(n_arms):
-    scale = Scale(n_arms)
+    scale = Scale(FITTED, n_arms)
     scale.floor = 0.0
     return scale
 
@@ -49,10 +52,10 @@ def yes_or_no(n_arms):
 @pytest.mark.parametrize("together", [True, False])
 def test_the_switching_filter_sums_over_every_history_of_switches(together):
     history = [(0, 1, 1), (1, 0, 2), (0, 1, 30), (0, 0, 31), (1, 1, 90), (0, 0, 200), (1, 1, 201)]
-    world = Switching(2, 1.0, together=together)
-    before, scale, prior = world.odds.copy(), yes_or_no(2), Prior(2)
+    world = Switching(FITTED, 2, 1.0, together=together)
+    before, scale, population = world.posterior.copy(), yes_or_no(2), Population(FITTED, 2)
     for arm, reward, step in history:
-        world.observe(arm, float(reward), step, scale, 1.0, prior)
+        world.observe(arm, float(reward), step, scale, 1.0, population)
 
     def evidence(rows):
         gaps, total = np.diff([step for *_, step in rows]), 0
@@ -67,20 +70,20 @@ def test_the_switching_filter_sums_over_every_history_of_switches(together):
 
     groups = [history] if together else [[r for r in history if r[0] == a] for a in (0, 1)]
     exact = np.prod([evidence(rows) for rows in groups], axis=0)
-    np.testing.assert_allclose(world.odds / before, exact, rtol=0.01)
-    np.testing.assert_allclose(world.odds[2:] / before[2:], exact[2:], rtol=1e-5)
+    np.testing.assert_allclose(world.posterior / before, exact, rtol=0.01)
+    np.testing.assert_allclose(world.posterior[2:] / before[2:], exact[2:], rtol=1e-5)
 
 
 @pytest.mark.parametrize("smooth", [True, False])
 def test_the_kalman_filter_is_gaussian_process_regression(smooth):
     steps, rewards = np.array([1, 5, 6, 40, 90, 300]), np.array([0.2, 0.9, 0.4, 0.7, 0.8, 0.6])
-    world, prior, trials = Drifting(1, 1.0, smooth=smooth), Prior(1), 10.0
+    world, population, trials = Drifting(FITTED, 1, 1.0, smooth=smooth), Population(FITTED, 1), 10.0
     for step, reward in zip(steps.tolist(), rewards.tolist(), strict=True):
-        world.observe(0, reward, step, yes_or_no(1), trials, prior)
+        world.observe(0, reward, step, yes_or_no(1), trials, population)
     for h, rate in enumerate(RATES):
         lags = rate * np.abs(steps[:, None] - steps)
         kernel = (1 + smooth * lags) * np.exp(-lags)
-        gains = np.linalg.solve(kernel + prior.size / trials * np.eye(6), kernel[-1])
+        gains = np.linalg.solve(kernel + population.size / trials * np.eye(6), kernel[-1])
         level, _, variance, *_ = world.states[0, :, h]
         assert level == pytest.approx(0.5 + gains @ (rewards - 0.5), rel=1e-3)
         assert variance == pytest.approx(1 - gains @ kernel[-1], rel=1e-3)
@@ -88,13 +91,13 @@ def test_the_kalman_filter_is_gaussian_process_regression(smooth):
 
 @pytest.mark.parametrize(("wins", "losses"), [(0, 0), (8, 1), (2, 200)])
 def test_the_index_solves_its_equation(wins, losses):
-    belief, life, a, b = mixture.Mixture(), 500.0, 1 + wins, 1 + losses
-    belief.masses[:8] = np.eye(8)[0]
+    belief, lifetime, a, b = mixture.Mixture(FITTED), 500.0, 1 + wins, 1 + losses
+    belief.weights[:8] = np.eye(8)[0]
     belief.counts[0], belief.totals[0], belief.prior_sizes[:] = wins + losses, wins, 2
-    belief.length, belief.lives[0] = 8, life
-    belief.settle(yes_or_no(1), 1.0, 0.5)
-    uses = life / (1 + a + b)
-    worth = mixture.LINEAR * uses + mixture.ROOT * np.sqrt(uses)
+    belief.length, belief.lifetimes[0] = 8, lifetime
+    belief.find_moments(yes_or_no(1), 1.0, 0.5)
+    uses = lifetime / (1 + a + b)
+    worth = FITTED.linear_bonus * uses + FITTED.root_bonus * np.sqrt(uses)
     exact = optimize.brentq(lambda x: x - a / (a + b) - worth * excess(a, b, x), 0, 1)
     for guess in (0.0, 1.0):
         bonus = belief.index(1.0, 0.0, 1e12, guess) - a / (a + b)
@@ -125,6 +128,6 @@ def test_the_noise_of_each_arm_is_measured():
 @pytest.mark.parametrize(("a", "b"), [(1, 1), (4, 120), (30, 20)])
 def test_the_prior_is_learnt_from_the_arms(a, b):
     rng = np.random.default_rng(0)
-    prior = taught(rng.random((300, 100)) < rng.beta(a, b, 100)).prior
-    assert prior.mean == pytest.approx(a / (a + b), rel=0.15)
-    assert prior.spread == pytest.approx(stats.beta.std(a, b), rel=0.35)
+    population = taught(rng.random((300, 100)) < rng.beta(a, b, 100)).population
+    assert population.mean == pytest.approx(a / (a + b), rel=0.15)
+    assert population.spread == pytest.approx(stats.beta.std(a, b), rel=0.35)

@@ -29,7 +29,7 @@ def log(x: float) -> float:
 
 
 @arithmetic
-def decay(x: float) -> float:
+def exp_minus(x: float) -> float:
     """exp(-x), within 2% for x from 0 to 10. Beyond, it falls more slowly, and never to 0."""
     y = min(max(x, 0.0), 500.0) * (1 / 8)
     y = 1 / (1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120))))))
@@ -39,7 +39,7 @@ def decay(x: float) -> float:
 
 
 @arithmetic
-def lapse(x: float) -> float:
+def one_minus_exp(x: float) -> float:
     """1 - exp(-x): within 3% for any x ≥ 0, and to full precision as x nears 0."""
     odds = x * (1 + x * (1 / 2 + x * (1 / 6)))
     return odds / (1 + odds)
@@ -75,6 +75,6 @@ def tail(mean: float, size: float, level: float, divergence: float) -> tuple[flo
     distance = abs(level - mean) * math.sqrt(size) * (1 / math.sqrt(level * (1 - level)))
     room = size * (1 - mean if mean < level else mean)
     mills = math.sqrt(math.pi / 2) + (0.7 + 1 / room) * distance
-    density = decay(size * divergence) / (math.sqrt(2 * math.pi) * (1 + distance * mills))
+    density = exp_minus(size * divergence) / (math.sqrt(2 * math.pi) * (1 + distance * mills))
     excess = max(mean - level, 0.0) + density * math.sqrt(mean * (1 - mean) / (size + 0.7))
     return excess, density * mills if mean < level else 1 - density * mills

@@ -4,30 +4,26 @@ import math
 
 import numpy as np
 
-from agents.compiled import Floats, Struct, inlined
+from agents.compiled import Constant, Floats, Struct, inlined
 from agents.trackers.arm.beta import log, negentropy, tail, vectorised
+from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
 
 CAPACITY = 48
 """Room for every world's components, rounded up to whole vectors of 8."""
 
-LINEAR, ROOT = 0.7, 2.0
-"""A gain that is enjoyed s times as long as it takes to find counts LINEAR·s + ROOT·√s times."""
-
-DISAGREEMENT = 0.4
-"""How much a component's distance from the mixture's mean adds to what a pull can reveal."""
-
 
 class Mixture(Struct):
     """Beta components in the units of `Scale`. It is scratch space, filled anew for each arm."""
 
+    priors: Constant[Priors]
     length: int
-    masses: Floats
+    weights: Floats
     counts: Floats
     totals: Floats
     """The rewards that each component rests on."""
     prior_sizes: Floats
-    lives: Floats
+    lifetimes: Floats
     """For how many steps it would pay to have learnt the truth of each component now."""
     starts: Floats
     """When each component's run began; 0 if it follows no switch."""
@@ -35,27 +31,34 @@ class Mixture(Struct):
     means: Floats
     sizes: Floats
     negentropies: Floats
-    worths: Floats
-    spare: Floats
+    multipliers: Floats
+    by_rate: Floats
     """For whoever fills the mixture."""
 
-    def __init__(self) -> None:
-        for name in self.fields.keys() - {"length", "mean"}:
+    def __init__(self, priors: Priors) -> None:
+        self.priors = priors
+        for name in self.fields.keys() - {"priors", "length", "mean"}:
             setattr(self, name, np.ones(CAPACITY))
 
     @inlined
     def add(
-        self, mass: float, count: float, total: float, prior_size: float, life: float, start: float
+        self,
+        weight: float,
+        count: float,
+        total: float,
+        prior_size: float,
+        lifetime: float,
+        start: float,
     ) -> None:
         i = np.uint64(self.length)
-        self.masses[i], self.counts[i], self.totals[i] = mass, count, total
-        self.prior_sizes[i], self.lives[i], self.starts[i] = prior_size, life, start
-        self.length += mass > 1e-7
+        self.weights[i], self.counts[i], self.totals[i] = weight, count, total
+        self.prior_sizes[i], self.lifetimes[i], self.starts[i] = prior_size, lifetime, start
+        self.length += weight > 1e-7
 
     @vectorised
-    def settle(self, scale: Scale, trials: float, prior_mean: float) -> None:
+    def find_moments(self, scale: Scale, trials: float, prior_mean: float) -> None:
         """Work out the means and sizes. Components without mass round the length up to 8s."""
-        masses, counts, totals = self.masses, self.counts, self.totals
+        weights, counts, totals = self.weights, self.counts, self.totals
         prior_sizes, means, sizes = self.prior_sizes, self.means, self.sizes
         while self.length & 7:
             self.add(0.0, 0.0, 0.0, 2.0, 1.0, 0.0)
@@ -65,8 +68,8 @@ class Mixture(Struct):
             sizes[i] = prior_sizes[i] + trials * counts[i]
             wins = prior_mean * prior_sizes[i] + trials * scale.wins(counts[i], totals[i])
             means[i] = min(wins / sizes[i], 1 - 1e-12)
-            mean += masses[i] * means[i]
-            whole += masses[i]
+            mean += weights[i] * means[i]
+            whole += weights[i]
         self.mean = mean / whole
 
     @vectorised
@@ -75,16 +78,19 @@ class Mixture(Struct):
 
         Pending pulls narrow each component as their rewards will, without moving it.
         """
-        masses, means, sizes, lives = self.masses, self.means, self.sizes, self.lives
-        negentropies, worths, mean = self.negentropies, self.worths, self.mean
+        weights, means, sizes, lifetimes = self.weights, self.means, self.sizes, self.lifetimes
+        priors = self.priors
+        negentropies, multipliers, mean = self.negentropies, self.multipliers, self.mean
         for i in range(self.length):
             sizes[i] += pending * trials
             room = means[i] * (1 - means[i])
-            apart = DISAGREEMENT / (1 + pending) * (means[i] - mean) * (means[i] - mean)
+            apart = priors.disagreement / (1 + pending) * (means[i] - mean) * (means[i] - mean)
             signal = trials * (room + apart * sizes[i])
-            life = lives[i] * horizon / (lives[i] + horizon)
-            uses = life * signal / (signal + room * sizes[i])
-            worths[i] = masses[i] * (LINEAR * uses + ROOT * math.sqrt(uses))
+            lifetime = lifetimes[i] * horizon / (lifetimes[i] + horizon)
+            uses = lifetime * signal / (signal + room * sizes[i])
+            multipliers[i] = weights[i] * (
+                priors.linear_bonus * uses + priors.root_bonus * math.sqrt(uses)
+            )
             negentropies[i] = negentropy(means[i])
 
         level = min(max(guess, mean), 1 - 1e-9)
@@ -93,8 +99,8 @@ class Mixture(Struct):
             for i in range(self.length):
                 divergence = negentropies[i] - means[i] * up - (1 - means[i]) * down
                 excess, chance = tail(means[i], sizes[i], level, divergence)
-                gain += worths[i] * excess
-                slope += worths[i] * chance
+                gain += multipliers[i] * excess
+                slope += multipliers[i] * chance
             move = (gain - (level - mean)) / slope
             level = min(max(level + move, mean), (1 + level) / 2, 1 - 1e-13)
             if abs(move) <= 0.03 * (level - mean):
@@ -105,7 +111,7 @@ class Mixture(Struct):
     def likeliest(self) -> int:
         best = 0
         for i in range(self.length):
-            if self.masses[i] > self.masses[best]:
+            if self.weights[i] > self.weights[best]:
                 best = i
         return best
 
@@ -114,7 +120,7 @@ class Mixture(Struct):
         """The standard deviation, and the chance of a switch after the step `since`."""
         variance = switched = 0.0
         for i in range(self.length):
-            mass, mean = self.masses[i], self.means[i]
-            variance += mass * (mean * (1 - mean) / (self.sizes[i] + 1) + (mean - self.mean) ** 2)
-            switched += mass * (self.starts[i] > max(since, 0))
+            weight, mean = self.weights[i], self.means[i]
+            variance += weight * (mean * (1 - mean) / (self.sizes[i] + 1) + (mean - self.mean) ** 2)
+            switched += weight * (self.starts[i] > max(since, 0))
         return math.sqrt(variance), switched

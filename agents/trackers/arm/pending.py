@@ -11,7 +11,7 @@ class Pending(Struct):
     counts: Floats
     latest: Ints
     """By arm: the step of its latest pull."""
-    heard: int
+    newest: int
     """The latest step whose reward has come."""
     delay: float
     """A running mean of how late rewards come."""
@@ -22,7 +22,7 @@ class Pending(Struct):
 
     @inlined
     def count(self, arm: int) -> float:
-        return min(self.counts[arm], max(self.latest[arm] - self.heard + 2 * self.delay, 0.0))
+        return min(self.counts[arm], max(self.latest[arm] - self.newest + 2 * self.delay, 0.0))
 
     @inlined
     def open(self, arm: int, step: int) -> None:
@@ -31,5 +31,5 @@ class Pending(Struct):
     @inlined
     def close(self, arm: int, step: int, now: int) -> None:
         self.counts[arm] = max(self.counts[arm] - 1, 0.0)
-        self.heard = max(self.heard, step)
+        self.newest = max(self.newest, step)
         self.delay += (now - step - self.delay) / 64 if self.delay > 1e-9 else (now - step) / 64

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from agents.compiled import Bools, Floats, Struct, compiled, inlined, jit
+from agents.compiled import Bools, Constant, Floats, Struct, compiled, inlined, jit
+from agents.trackers.arm.priors import Priors
 
-PAIRS, SUM, PRODUCT, JITTER = range(4)
+PAIRS, SUM, PRODUCT, SEMIVARIANCE = range(4)
 """Sums over successive rewards y, z of one arm: of 1, (y + z)/2, y·z and (y - z)²/2."""
 
 MEMORY = 1000
@@ -12,9 +13,6 @@ MEMORY = 1000
 
 OPENING, REACH = 10, 3
 """After this many rewards that differ, one counts as at most this many widths beyond the range."""
-
-MARGIN = 0.7
-"""How far beyond the rewards a noiseless mean may lie, in standard deviations of the prior."""
 
 
 class Scale(Struct):
@@ -26,6 +24,7 @@ class Scale(Struct):
     Everything is kept relative to the first reward, so that a large offset costs no precision.
     """
 
+    priors: Constant[Priors]
     origin: float
     lowest: float
     highest: float
@@ -36,7 +35,7 @@ class Scale(Struct):
     span: float
     """Means lie from `floor` to `floor + span`: the rewards' range, with a margin."""
     margin: float
-    variety: int
+    n_distinct: int
     """How many rewards were an arm's first, or differed from its last."""
     seen: Bools
     latest: Floats
@@ -44,7 +43,8 @@ class Scale(Struct):
     own: Floats
     """The sums for all arms together, and by arm, in units of the rewards' range."""
 
-    def __init__(self, n_arms: int) -> None:
+    def __init__(self, priors: Priors, n_arms: int) -> None:
+        self.priors = priors
         self.floor, self.span = -0.5, 1.0
         self.seen = np.zeros(n_arms, dtype=bool)
         self.latest = np.zeros(n_arms)
@@ -62,25 +62,30 @@ class Scale(Struct):
         pooled, own, margin = self.pooled, self.own[arm], self.margin
         if margin == 0:
             return 1.0
-        caution = 1 / (1 + pooled[PAIRS])
-        room, jitter = headroom(pooled, margin) + caution, pooled[JITTER] + caution
-        borrowed = 4 * caution
-        alone = (headroom(own, margin) + borrowed * room) / (own[JITTER] + borrowed * jitter)
-        return min(max(min(room / jitter, alone), 1.0), 1e6)
+        pseudo_count = 1 / (1 + pooled[PAIRS])
+        room, semivariance = (
+            max_variance(pooled, margin) + pseudo_count,
+            pooled[SEMIVARIANCE] + pseudo_count,
+        )
+        borrowed = 4 * pseudo_count
+        alone = (max_variance(own, margin) + borrowed * room) / (
+            own[SEMIVARIANCE] + borrowed * semivariance
+        )
+        return min(max(min(room / semivariance, alone), 1.0), 1e6)
 
     @compiled
-    def admit(self, arm: int, reward: float, spread: float) -> float:
+    def observe(self, arm: int, reward: float, spread: float) -> float:
         """Learn from a reward, and return it as it is kept. `spread` is the prior's sd."""
-        if self.variety == 0:
+        if self.n_distinct == 0:
             self.origin = reward
         value = reward - self.origin
         if not self.lowest <= value <= self.highest:
             value = self.widen(value)
-        if self.variety <= OPENING:
+        if self.n_distinct <= OPENING:
             self.later_lowest = self.later_highest = value
         self.later_lowest = min(self.later_lowest, value)
         self.later_highest = max(self.later_highest, value)
-        if self.variety >= 4 * OPENING and self.variety % OPENING == 0:
+        if self.n_distinct >= 4 * OPENING and self.n_distinct % OPENING == 0:
             self.narrow()
         width, pooled = self.highest - self.lowest, self.pooled
         if self.seen[arm]:
@@ -88,14 +93,14 @@ class Scale(Struct):
             y, z = (value - self.lowest) * unit, (self.latest[arm] - self.lowest) * unit
             add_pair(pooled, y, z)
             add_pair(self.own[arm], y, z)
-        self.variety += not self.seen[arm] or value != self.latest[arm]
+        self.n_distinct += not self.seen[arm] or value != self.latest[arm]
         self.latest[arm], self.seen[arm] = value, True
         if width > 0:
             # Noise that fills the range shows that the range is all there is.
             filled = 1 / (1 + pooled[PAIRS] / 20)
-            if pooled[JITTER] > 0:
-                filled = pooled[JITTER] / max(headroom(pooled, 0.0), pooled[JITTER])
-            self.margin = MARGIN * spread * (1 - filled) if filled < 1 - 1e-6 else 0.0
+            if pooled[SEMIVARIANCE] > 0:
+                filled = pooled[SEMIVARIANCE] / max(max_variance(pooled, 0.0), pooled[SEMIVARIANCE])
+            self.margin = self.priors.margin * spread * (1 - filled) if filled < 1 - 1e-6 else 0.0
             self.floor = self.lowest - self.margin * width
             self.span = (1 + 2 * self.margin) * width
         return value
@@ -105,7 +110,7 @@ class Scale(Struct):
         width = self.highest - self.lowest
         if width == 0 and abs(value) < 1e-200:  # Its reciprocal would overflow.
             return 0.0
-        if width > 0 and self.variety >= OPENING:
+        if width > 0 and self.n_distinct >= OPENING:
             value = min(max(value, self.lowest - REACH * width), self.highest + REACH * width)
         lowest, highest = min(self.lowest, value), max(self.highest, value)
         shrink, shift = width / (highest - lowest), (self.lowest - lowest) / (highest - lowest)
@@ -136,11 +141,11 @@ def add_pair(sums: Floats, y: float, z: float) -> None:
     sums[PAIRS] = keep * sums[PAIRS] + 1
     sums[SUM] = keep * sums[SUM] + (y + z) / 2
     sums[PRODUCT] = keep * sums[PRODUCT] + y * z
-    sums[JITTER] = keep * sums[JITTER] + (y - z) * (y - z) / 2
+    sums[SEMIVARIANCE] = keep * sums[SEMIVARIANCE] + (y - z) * (y - z) / 2
 
 
 @jit
-def headroom(sums: Floats, margin: float) -> float:
+def max_variance(sums: Floats, margin: float) -> float:
     """The sum of (θ + margin)(1 + margin - θ) over the pairs: the most variance they could have."""
     return max(sums[SUM] - sums[PRODUCT], 0.0) + margin * (1 + margin) * sums[PAIRS]
 
@@ -151,4 +156,4 @@ def convert(sums: Floats, shrink: float, shift: float) -> None:
     sums[PRODUCT] = shrink * (shrink * sums[PRODUCT] + 2 * shift * sums[SUM])
     sums[PRODUCT] += shift * shift * sums[PAIRS]
     sums[SUM] = shrink * sums[SUM] + shift * sums[PAIRS]
-    sums[JITTER] *= shrink * shrink
+    sums[SEMIVARIANCE] *= shrink * shrink

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from agents.compiled import Floats, Ints, inlined, jit
-from agents.trackers.arm.beta import lapse, vectorised
+from agents.compiled import Constant, Floats, Ints, Scratch, inlined, jit
+from agents.trackers.arm.beta import one_minus_exp, vectorised
 from agents.trackers.arm.mixture import Mixture
-from agents.trackers.arm.prior import Prior
+from agents.trackers.arm.population import Population
+from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
 from agents.trackers.arm.world import N_RATES, RATES, World
 
@@ -21,7 +22,7 @@ class Switching(World):
     comes in, the lighter of the two neighbours that differ least gives its weight to the other.
     """
 
-    together: bool
+    together: Constant[bool]
     times: Ints
     """By group: the step that its weights refer to."""
     weights: Floats
@@ -33,11 +34,10 @@ class Switching(World):
     counts: Floats
     totals: Floats
     """By arm and run: the number of its rewards, and their sum."""
-    masses: Floats
-    """Scratch space."""
+    run_weights: Scratch[Floats]
 
-    def __init__(self, n_arms: int, share: float, *, together: bool) -> None:
-        super().__init__(share, RUNS)
+    def __init__(self, priors: Priors, n_arms: int, share: float, *, together: bool) -> None:
+        super().__init__(priors, share, RUNS)
         groups = 1 if together else n_arms
         self.together = together
         self.times = np.zeros(groups, dtype=np.int64)
@@ -45,19 +45,19 @@ class Switching(World):
         self.weights[:, 0] = 1
         self.starts, self.pulls = np.zeros((groups, RUNS)), np.zeros((groups, RUNS))
         self.counts, self.totals = np.zeros((n_arms, RUNS)), np.zeros((n_arms, RUNS))
-        self.masses = np.zeros(RUNS)
+        self.run_weights = np.zeros(RUNS)
 
     @vectorised
     def observe(
-        self, arm: int, value: float, step: int, scale: Scale, trials: float, prior: Prior
+        self, arm: int, value: float, step: int, scale: Scale, trials: float, population: Population
     ) -> None:
         group = 0 if self.together else arm
         if step > self.times[group]:
-            self.merge(group, prior.size / trials)
+            self.merge(group, population.size / trials)
             self.spawn(group, step)
         weights, starts, likelihoods = self.weights[group], self.starts[group], self.likelihoods
         counts, totals = self.counts[arm], self.totals[arm]
-        self.predict(counts, totals, value, scale, trials, prior, int(starts[0] == 0))
+        self.predict(counts, totals, value, scale, trials, population, int(starts[0] == 0))
         for i in range(RUNS):
             if i == 0 or starts[i] <= step:
                 counts[i] += 1
@@ -65,12 +65,12 @@ class Switching(World):
                 self.pulls[group, i] += 1
             else:  # The reward is late, and belongs to whichever run came before this one.
                 likelihoods[i] = likelihoods[i - 1]
-        scaling = self.masses
+        scaling = self.run_weights
         for h in range(N_RATES):
             forecast = 0.0
             for i in range(RUNS):
                 forecast += weights[i, h] * likelihoods[i]
-            self.odds[h] *= forecast
+            self.posterior[h] *= forecast
             scaling[h] = 1 / forecast
         for i in range(RUNS):
             for h in range(N_RATES):
@@ -81,7 +81,7 @@ class Switching(World):
         """One new run stands for all that began since the group's last reward."""
         weights, steps = self.weights[group], step - self.times[group]
         for h in range(N_RATES):
-            weights[NEWEST, h] = lapse(RATES[h] * steps)
+            weights[NEWEST, h] = one_minus_exp(RATES[h] * steps)
         for i in range(NEWEST):
             for h in range(N_RATES):
                 weights[i, h] *= 1 - weights[NEWEST, h]
@@ -92,16 +92,23 @@ class Switching(World):
         """Free the newest place. Young runs weigh little but must be kept to see a switch, so
         the cost is the smaller mass times the *cube* of the share of data that the two differ by.
         """
-        weights, pulls, masses = self.weights[group], self.pulls[group], self.masses
+        weights, pulls, run_weights = self.weights[group], self.pulls[group], self.run_weights
         for i in range(RUNS):
-            mass = 1e-100
+            weight = 1e-100
             for h in range(N_RATES):
-                mass += self.odds[h] * weights[i, h]
-            masses[i] = mass
+                weight += self.posterior[h] * weights[i, h]
+            run_weights[i] = weight
         place, least = 0, np.inf
         for i in range(NEWEST):
             gap = (abs(pulls[i] - pulls[i + 1]) + 1e-9) / (pulls[i] + prior_pulls)
-            cost = gap * gap * gap * masses[i] * masses[i + 1] / (masses[i] + masses[i + 1])
+            cost = (
+                gap
+                * gap
+                * gap
+                * run_weights[i]
+                * run_weights[i + 1]
+                / (run_weights[i] + run_weights[i + 1])
+            )
             if cost < least:
                 place, least = i, cost
         for h in range(N_RATES):
@@ -109,7 +116,7 @@ class Switching(World):
         for i in range(place + 1, NEWEST):
             for h in range(N_RATES):
                 weights[i, h] = weights[i + 1, h]
-        lighter = place + (masses[place + 1] <= masses[place])
+        lighter = place + (run_weights[place + 1] <= run_weights[place])
         drop(self.starts[group], lighter)
         drop(pulls, lighter)
         for arm in range(group, len(self.counts) if self.together else group + 1):
@@ -117,28 +124,28 @@ class Switching(World):
             drop(self.totals[arm], lighter)
 
     @vectorised
-    def forecast(self, arm: int, now: int, prior: Prior, mixture: Mixture) -> None:
+    def forecast(self, arm: int, now: int, population: Population, mixture: Mixture) -> None:
         """A run's life is 1/rate, times the chance that the mean is newer than that run.
 
         For a switch that may have come since the last look, that is half the time since then.
         """
         group = 0 if self.together else arm
-        weights, starts, lasting = self.weights[group], self.starts[group], mixture.spare
+        weights, starts, lasting = self.weights[group], self.starts[group], mixture.by_rate
         steps, newer = max(now - self.times[group], 0), 0.0
         for h in range(N_RATES):
-            ended = self.odds[h] * lapse(RATES[h] * steps)
+            ended = self.posterior[h] * one_minus_exp(RATES[h] * steps)
             newer += ended
-            lasting[h] = self.odds[h] - ended
+            lasting[h] = self.posterior[h] - ended
         unit, start = 1 / (self.rate * self.share), self.times[group] + 1.0
-        mixture.add(newer, 0.0, 0.0, prior.later_size, unit * newer / 2, start)
+        mixture.add(newer, 0.0, 0.0, population.switch_size, unit * newer / 2, start)
         for i in range(NEWEST, -1, -1):
-            mass = 0.0
+            weight = 0.0
             for h in range(N_RATES):
-                mass += lasting[h] * weights[i, h]
-            size = prior.later_size if starts[i] > 0 else prior.size
-            life = unit * (newer + mass / 2)
-            mixture.add(mass, self.counts[arm, i], self.totals[arm, i], size, life, starts[i])
-            newer += mass
+                weight += lasting[h] * weights[i, h]
+            size = population.switch_size if starts[i] > 0 else population.size
+            lifetime = unit * (newer + weight / 2)
+            mixture.add(weight, self.counts[arm, i], self.totals[arm, i], size, lifetime, starts[i])
+            newer += weight
 
 
 @jit

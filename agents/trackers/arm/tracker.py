@@ -1,26 +1,26 @@
 """The agent: an average over kinds of world and rates of change, and an index on top of it."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import Space
 
-from agents.algorithm import History
+from agents.algorithm import History, State
 from agents.arms.base import ArmAgent
-from agents.compiled import Bools, Floats, compiled, inlined
-from agents.trackers.arm.beta import lapse
+from agents.compiled import Bools, Constant, Floats, Scratch, compiled, inlined
+from agents.live.record import Record
+from agents.trackers.arm import migration
+from agents.trackers.arm.beta import one_minus_exp
 from agents.trackers.arm.drifting import Drifting
 from agents.trackers.arm.mixture import Mixture
 from agents.trackers.arm.pending import Pending
-from agents.trackers.arm.prior import Prior
+from agents.trackers.arm.population import Population
+from agents.trackers.arm.priors import FITTED, Priors
 from agents.trackers.arm.scale import Scale
 from agents.trackers.arm.switching import Switching
 from agents.trackers.arm.world import N_RATES, RATES
 
-MIXING = 0.03
-"""The chance, with each change, that the kind of world is drawn anew."""
-
-LEAST_ODDS = 1e-8
+LEAST_POSTERIOR = 1e-8
 """No rate is ever ruled out, so a world that was calm for long may still turn lively."""
 
 NEGLIGIBLE = 1e-3
@@ -38,34 +38,46 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     with the highest index: the mean, plus the value of what a pull may reveal while it stays true.
     """
 
+    state_version = 2
+    basis: ClassVar[dict[str, Any]] = {"rates": RATES}
+    fitted: ClassVar[Priors] = FITTED
+    """The fitting script tries others in a subclass."""
+
+    priors: Constant[Priors]
+    record: Record
     scale: Scale
-    prior: Prior
+    population: Population
     together: Switching
     apart: Switching
     wandering: Drifting
     trending: Drifting
-    waiting: Pending
-    mixture: Mixture
+    outstanding: Pending
+    mixture: Scratch[Mixture]
     stale: Bools
     """The arms whose index, kept in `scores`, must be worked out again."""
     rate: float
     """The expected rate of change."""
     rewards: int
     next_fit: int
-    """The number of rewards at which the prior is next fitted."""
+    """The number of rewards at which the population is next fitted."""
     last_fit: int
     """The step on which it last was."""
 
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
         super().__init__(action_space, seed)
-        n = self.n_arms
-        self.scale, self.prior, self.waiting = Scale(n), Prior(n), Pending(n)
-        self.together = Switching(n, 0.3, together=True)
-        self.apart = Switching(n, 0.5, together=False)
-        self.wandering = Drifting(n, 0.1, smooth=False)
-        self.trending = Drifting(n, 0.1, smooth=True)
+        n, priors = self.n_arms, self.fitted
+        self.priors, self.record = priors, Record()
+        self.scale, self.population, self.outstanding = (
+            Scale(priors, n),
+            Population(priors, n),
+            Pending(n),
+        )
+        self.together = Switching(priors, n, priors.together, together=True)
+        self.apart = Switching(priors, n, priors.apart, together=False)
+        self.wandering = Drifting(priors, n, priors.wandering, smooth=False)
+        self.trending = Drifting(priors, n, priors.trending, smooth=True)
         self.rate = self.apart.rate
-        self.mixture = Mixture()
+        self.mixture = Mixture(self.priors)
         self.stale = np.ones(n, dtype=bool)
 
     @compiled
@@ -79,7 +91,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         for arm in range(self.n_arms):
             if self.stale[arm]:
                 trials, last = self.forecast(arm, mixture), scale.wins(1.0, self.scores[arm])
-                index = mixture.index(trials, self.waiting.count(arm), horizon, last)
+                index = mixture.index(trials, self.outstanding.count(arm), horizon, last)
                 self.scores[arm], self.stale[arm] = scale.floor + scale.span * index, False
 
     @compiled
@@ -88,66 +100,72 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
 
     @inlined
     def commit(self, arm: int) -> None:
-        self.waiting.open(arm, self.clock)
+        self.outstanding.open(arm, self.clock)
         self.stale[arm] = True
 
     @compiled
     def learn(self, arm: int, reward: float, step: int) -> None:
-        scale, prior = self.scale, self.prior
+        scale, population = self.scale, self.population
+        self.record.add(step, arm, reward)
         width = scale.highest - scale.lowest
-        value, trials = scale.admit(arm, reward, prior.spread), scale.trials(arm)
+        value, trials = scale.observe(arm, reward, population.spread), scale.trials(arm)
         for switching in (self.together, self.apart):
-            switching.observe(arm, value, step, scale, trials, prior)
+            switching.observe(arm, value, step, scale, trials, population)
         for drifting in (self.wandering, self.trending):
-            drifting.observe(arm, value, step, scale, trials, prior)
-        self.reweigh()
-        self.waiting.close(arm, step, self.clock)
+            drifting.observe(arm, value, step, scale, trials, population)
+        self.normalise()
+        self.outstanding.close(arm, step, self.clock)
         self.stale[arm] = True
         self.rewards += 1
         new_width = scale.highest - scale.lowest
         if new_width < width:
-            prior.forget()
+            population.forget()
         if self.rewards >= self.next_fit or not width <= new_width <= 1.2 * width:
             self.refit()
 
     @inlined
-    def reweigh(self) -> None:
-        """Bring the odds back to a sum of 1, and let a little flow between the kinds of world."""
+    def normalise(self) -> None:
+        """Make the posterior sum to 1, and let a little flow between the kinds of world."""
         a, b, c, d = self.together, self.apart, self.wandering, self.trending
         whole = 0.0
         for h in range(N_RATES):
-            whole += a.odds[h] + b.odds[h] + c.odds[h] + d.odds[h]
+            whole += a.posterior[h] + b.posterior[h] + c.posterior[h] + d.posterior[h]
         for h in range(N_RATES):
-            moved = MIXING * RATES[h]
-            dealt = moved * (a.odds[h] + b.odds[h] + c.odds[h] + d.odds[h]) / 4
-            for odds in (a.odds, b.odds, c.odds, d.odds):
-                odds[h] = max(((1 - moved) * odds[h] + dealt) * (1 / whole), LEAST_ODDS)
-        self.rate = a.sum_up() + b.sum_up() + c.sum_up() + d.sum_up()
+            moved = self.priors.mixing * RATES[h]
+            dealt = moved * (a.posterior[h] + b.posterior[h] + c.posterior[h] + d.posterior[h]) / 4
+            for posterior in (a.posterior, b.posterior, c.posterior, d.posterior):
+                posterior[h] = max(
+                    ((1 - moved) * posterior[h] + dealt) * (1 / whole), LEAST_POSTERIOR
+                )
+        self.rate = a.marginalise() + b.marginalise() + c.marginalise() + d.marginalise()
 
     @compiled
     def refit(self) -> None:
-        """Fit the prior: often at first, and then so seldom that a step's cost stays constant."""
-        prior, mixture, now = self.prior, self.mixture, self.waiting.heard
+        """Fit the population: often at first, then so seldom that a step's cost is constant."""
+        population, mixture, now = self.population, self.mixture, self.outstanding.newest
         for arm in range(self.n_arms):
             self.forecast(arm, mixture)
             run = mixture.likeliest()
-            prior.counts[arm], prior.totals[arm] = mixture.counts[run], mixture.totals[run]
+            population.counts[arm], population.totals[arm] = (
+                mixture.counts[run],
+                mixture.totals[run],
+            )
             self.stale[arm] = True
-        prior.fit(self.scale, lapse(self.rate * (now - self.last_fit)))
+        population.fit(self.scale, one_minus_exp(self.rate * (now - self.last_fit)))
         self.last_fit = now
         self.next_fit = self.rewards + 1 + min(self.rewards // 8, 32 * self.n_arms)
 
     @compiled
     def forecast(self, arm: int, mixture: Mixture) -> float:
         """Fill the mixture with the arm's posterior now. Returns the trials in one reward."""
-        prior, trials, mixture.length = self.prior, self.scale.trials(arm), 0
+        population, trials, mixture.length = self.population, self.scale.trials(arm), 0
         for switching in (self.together, self.apart):
             if switching.share > NEGLIGIBLE:
-                switching.forecast(arm, self.clock, prior, mixture)
+                switching.forecast(arm, self.clock, population, mixture)
         for drifting in (self.wandering, self.trending):
             if drifting.share > NEGLIGIBLE:
-                drifting.forecast(arm, self.clock, self.scale, trials, prior, mixture)
-        mixture.settle(self.scale, trials, prior.mean)
+                drifting.forecast(arm, self.clock, self.scale, trials, population, mixture)
+        mixture.find_moments(self.scale, trials, population.mean)
         return trials
 
     def belief(self) -> dict[str, Any]:
@@ -157,7 +175,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         switched within the last `recent_steps`.
         """
         scale, table = self.scale, np.zeros((3, self.n_arms))
-        recent = self.survey(Mixture(), table)
+        recent = self.summarise(Mixture(self.priors), table)
         means = scale.origin + scale.floor + scale.span * table[0]
         deviations = scale.span * table[1]
         best = int(np.where(self.validator.active, table[0], -np.inf).argmax())
@@ -174,16 +192,21 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         }
 
     @compiled
-    def survey(self, mixture: Mixture, table: Floats) -> int:
+    def summarise(self, mixture: Mixture, table: Floats) -> int:
         """Fill in the arms' means, sds and chances of a recent switch. Returns what is recent."""
         recent = 100
         for arm in range(self.n_arms):
-            recent = max(recent, round(RECENT * self.prior.later_size / self.scale.trials(arm)))
+            recent = max(
+                recent, round(RECENT * self.population.switch_size / self.scale.trials(arm))
+            )
         for arm in range(self.n_arms):
             self.forecast(arm, mixture)
             table[0, arm] = mixture.mean
             table[1, arm], table[2, arm] = mixture.summary(self.clock - recent)
         return recent
+
+    def migrate(self, state: State, version: int) -> State:
+        return migration.from_version_1(state)
 
     def study(self, history: History) -> None:
         """No decisions are made, as their rewards would never come."""

@@ -4,53 +4,42 @@ import math
 
 import numpy as np
 
-from agents.compiled import Floats, Struct, compiled, inlined
-from agents.trackers.arm.beta import decay, log_evidence
+from agents.compiled import Constant, Floats, Scratch, Struct, compiled, inlined
+from agents.trackers.arm.beta import exp_minus, log_evidence
+from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
 
 CANDIDATES = 16
-FITTED_ODDS, FITTED_ODDS_YES_OR_NO = -3.0, -9.0
-"""ln of the odds of the widest fitted candidate against the uniform one, before any data.
-
-For yes-or-no rewards the range is no accident, and so the uniform is given up less readily.
-"""
-
-NARROWER_ODDS = -0.25
-"""ln of the odds of each further candidate, which has twice the size, against the one before."""
-
-DOUBT = 3.0
-"""A variance that rests on n well-known means is taken 1 + DOUBT/n times."""
-
-WIDER = 4.0
-"""Until changes have been seen, a mean that follows one has 1 + WIDER times the variance."""
 
 MEMORY = 30
 """The prior rests on about this many means of each arm."""
 
 
-class Prior(Struct):
+class Population(Struct):
     """Empirical Bayes over a few candidates: the uniform, and ever narrower ones at the centre.
 
     A Beta is given by its mean and its size, a + b. None is wider than min(a, b) = 1.
     """
 
+    priors: Constant[Priors]
     mean: float
     size: float
     """For the means that the arms start with, or drift among."""
-    later_size: float
+    switch_size: float
     """For a mean that follows a switch. Arms that start close together need not stay so."""
     spread: float
-    counts: Floats
-    totals: Floats
+    counts: Scratch[Floats]
+    totals: Scratch[Floats]
     """By arm, the rewards of its likeliest run: the data for `fit`."""
     past_count: float
     past_total: float
     past_evidence: Floats
     """What earlier means, now replaced, said about the centre and each candidate."""
-    evidence: Floats
+    evidence: Scratch[Floats]
 
-    def __init__(self, n_arms: int) -> None:
-        self.mean, self.size, self.later_size, self.spread = 0.5, 2.0, 2.0, math.sqrt(1 / 12)
+    def __init__(self, priors: Priors, n_arms: int) -> None:
+        self.priors = priors
+        self.mean, self.size, self.switch_size, self.spread = 0.5, 2.0, 2.0, math.sqrt(1 / 12)
         self.counts, self.totals = np.zeros(n_arms), np.zeros(n_arms)
         self.past_evidence, self.evidence = np.zeros(CANDIDATES), np.zeros(CANDIDATES)
 
@@ -68,24 +57,27 @@ class Prior(Struct):
                 mean, size = self.candidate(j, centre)
                 a, b = size * mean, size * (1 - mean)
                 evidence[j] += log_evidence(a, b, trials * wins, trials * losses)
-        best, odds = -np.inf, FITTED_ODDS if scale.margin else FITTED_ODDS_YES_OR_NO
+        best, priors = -np.inf, self.priors
+        uniform = priors.uniform_log_odds if scale.margin else priors.uniform_log_odds_binary
         for j in range(CANDIDATES):
             past = self.past_evidence[j]
             self.past_evidence[j] = keep * past + renewed * evidence[j]
-            evidence[j] += past + (odds + NARROWER_ODDS * (j - 1) if j else 0.0)
+            evidence[j] += past - (uniform + priors.narrower_log_odds * (j - 1) if j else 0.0)
             best = max(best, evidence[j])
 
         whole = first = second = 0.0
         for j in range(CANDIDATES):
-            weight, (mean, size) = decay(best - evidence[j]), self.candidate(j, centre)
+            weight, (mean, size) = exp_minus(best - evidence[j]), self.candidate(j, centre)
             whole += weight
             first += weight * mean
             second += weight * (mean * mean + mean * (1 - mean) / (size + 1))
         mean = self.mean = first / whole
         least, room = 1 / min(mean, 1 - mean), mean * (1 - mean)
-        variance = (second / whole - mean * mean) * (1 + DOUBT / (known + 1e-9))
+        variance = (second / whole - mean * mean) * (1 + priors.variance_inflation / (known + 1e-9))
         self.size = max(room / variance - 1, least)
-        self.later_size = max(self.size / (1 + WIDER / (1 + self.past_count / 5)), least)
+        self.switch_size = max(
+            self.size / (1 + priors.switch_inflation / (1 + self.past_count / 5)), least
+        )
         self.spread = math.sqrt(room / (self.size + 1))
 
     @inlined

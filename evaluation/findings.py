@@ -65,7 +65,7 @@ class Findings:
         """One row for each environment and agent, best first.
 
         `_low` and `_high` bound 95% intervals. `gap_mean` is how much worse the agent did than the
-        `best` one that is not an oracle, on the same worlds, and `p_value` is the paired t test of
+        `best` one that is not an oracle, on the same worlds, and `p_value` is the paired test of
         that gap. Where an environment reports no regret, agents are ranked on reward per step.
         """
         details = {(pair["env"], pair["agent"]): pair for pair in self.settings["pairs"]}
@@ -103,10 +103,10 @@ class Findings:
     def ranking(self) -> pd.DataFrame:
         """One row for each agent that played every environment, best first. It needs `random`.
 
-        `score` is regret as a share of random play's on the same world, averaged over runs and
-        then geometrically over environments; `score_low` and `score_high` bound its bootstrap 95%
-        interval. `worst_env` is where the agent's share is furthest above the best one's, by the
-        factor `worst_ratio`.
+        `score` is regret as a share of random play's on the same world, averaged over runs, and
+        then over environments by a shifted geometric mean. `score_low` and `score_high` bound its
+        95% interval. `worst_env` is where the agent's share is furthest above the best one's, by
+        the factor `worst_ratio`.
         """
         return ranking.rank(self.runs, self.oracles())
 
@@ -138,6 +138,11 @@ def reward_rates(runs: pd.DataFrame) -> np.ndarray:
 
 
 def banded_curves(found: Gathered, horizon: int) -> dict[str, Any]:
-    mean, half = found.means, statistics.half_width(found.squares, len(found.rows))
-    columns = np.stack([mean, mean - half, mean + half], axis=2).reshape(-1, len(ESTIMATES))
+    """Along a run, the band reaches as many standard errors each way as it does at the end."""
+    count, mean = len(found.rows), found.means
+    errors = np.sqrt(found.squares / (count * (count - 1) or np.nan))
+    totals = (np.array([row[name] for row in found.rows]) for name in ("regret", "reward"))
+    below, above = np.transpose([statistics.reaches(values) for values in totals])
+    ends = mean, mean - below * errors, mean + above * errors
+    columns = np.stack(ends, axis=2).reshape(-1, len(ESTIMATES))
     return {"step": checkpoints(horizon), **dict(zip(ESTIMATES, columns.T, strict=True))}

@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("driftbandits")
 
+NO_UPDATE = (
+    "%s made no update within a run of %s, so its score is that of an untrained network. Lengthen "
+    "the horizon, or lower its n_steps or learning_starts."
+)
+
 
 def benchmark(
     envs: Envs | None = None,
@@ -71,7 +76,7 @@ def execute(
         reasons = "".join(f"\n  {s['agent']} on {s['env']}: {s['reason']}" for s in plan.skipped)
         raise ValueError(f"no agent fits any of the environments:{reasons}")
     settings = plan.settings()
-    jobs = workers.ready(workers.count(jobs, plan), plan)
+    jobs = workers.ready(workers.count(jobs, plan), plan, cluster)
     for skip in plan.skipped:
         if skip["named"]:
             log.warning("Skipped %(agent)s on %(env)s: %(reason)s", skip)
@@ -88,6 +93,10 @@ def execute(
         if journal is not None:
             storage.write(results, journal.folder)
             journal.finish()
+    if "never_updated" in results.runs:
+        idle = results.runs[results.runs["never_updated"] > 0]
+        for env, agent in dict.fromkeys(zip(idle["env"], idle["agent"], strict=True)):
+            log.warning(NO_UPDATE, agent, env)
     for failure in results.failures:
         log.error("%s", printable(Results.describe_failure(failure), keep="\n"))
     return results

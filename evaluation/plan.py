@@ -10,7 +10,9 @@ import agents
 from agents.live.lateness import Delay, Lateness
 from agents.protocols import Factory
 from bandit_core import checks
+from bandit_core.fingerprint import fingerprint
 from evaluation import entrants, problems
+from evaluation.playing import batch
 from evaluation.playing.batch import Batch
 from evaluation.playing.pair import Pair, match
 from evaluation.text import printable
@@ -101,6 +103,7 @@ class Plan:
             "runs": self.runs,
             "seed": self.seed,
             "delay": self.delay,
+            "code": fingerprint(batch).digest,
             "envs": {pair.problem.label: pair.problem.identity() for pair in self.pairs},
             "pairs": [
                 {

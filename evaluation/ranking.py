@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 
 from bandit_envs.arrays import Floats
+from evaluation import statistics
 
-RESAMPLES = 2000
+SHIFT = 0.01
+"""Added to each share before the geometric mean, and taken off after. Without it, a regret of next
+to nothing on one problem would make up for any regret on the others."""
 FLOOR = 1e-9
-"""Stands in for a share of 0, which has no logarithm."""
+"""Stands in for a share of 0, which nothing can be a multiple of."""
 
 
 def shares(runs: pd.DataFrame) -> tuple[list[str], list[str], Floats]:
@@ -32,17 +35,17 @@ def ratios_to_best(runs: pd.DataFrame, oracles: set[str]) -> pd.DataFrame:
 
 def rank(runs: pd.DataFrame, oracles: set[str]) -> pd.DataFrame:
     agents, envs, by_run = shares(runs)
-    count, rng = by_run.shape[2], np.random.default_rng(0)
-    # A run's seed is the same in every environment, so runs are resampled whole.
-    weights = (rng.multinomial(count, np.full(count, 1 / count)) for _ in range(RESAMPLES))
-    resampled = [np.log(by_run @ weight / count).mean(axis=1) for weight in weights]
-    low, high = np.exp(np.quantile(resampled, [0.025, 0.975], axis=0))
+    means = by_run.mean(axis=2, keepdims=True)
+    # The logarithm of the mean, to first order in each run. A run's seed is the same in every
+    # environment, so a run counts whole.
+    logarithms = (np.log(means + SHIFT) + (by_run - means) / (means + SHIFT)).mean(axis=1)
+    score, low, high = np.exp([statistics.interval(values) for values in logarithms]).T - SHIFT
     ratios = ratios_to_best(runs, oracles).to_numpy()
     table = {
         "agent": agents,
-        "score": np.exp(np.log(by_run.mean(axis=2)).mean(axis=1)),
-        "score_low": low if count > 1 else np.nan,
-        "score_high": high if count > 1 else np.nan,
+        "score": score.round(12),
+        "score_low": low.clip(0),
+        "score_high": high,
         "worst_ratio": ratios.max(axis=1),
         "worst_env": [envs[place] for place in ratios.argmax(axis=1)],
         "oracle": [agent in oracles for agent in agents],

@@ -59,10 +59,12 @@ def figure(value: float, like: float | None = None) -> str:
     return f"{value:,.{decimals}f}"
 
 
-def estimate(mean: float, high: float, like: float | None = None) -> str:
-    like = like or mean or high
+def estimate(mean: float, *ends: float, like: float | None = None) -> str:
+    """The mean ± the distance to the farther end of its interval."""
+    reach = max(abs(end - mean) for end in ends)
+    like = like or mean or reach
     like = 0 if math.isnan(like) else like
-    return figure(mean, like) + ("" if math.isnan(high) else f" ± {figure(high - mean, like)}")
+    return figure(mean, like) + ("" if math.isnan(reach) else f" ± {figure(reach, like)}")
 
 
 def counted(count: int, noun: str) -> str:
@@ -78,16 +80,19 @@ def duration(seconds: float) -> str:
 def marked(row: dict[Any, Any]) -> str:
     """The agent's label, with what a reader must know to compare it fairly."""
     marks = ["oracle" if row["oracle"] else "", row.get("protocol")]
+    marks += ["made no update"] * (row.get("never_updated", 0) > 0)
     return str(row["agent"]) + "".join(f" [{mark}]" for mark in marks if mark)
 
 
 def cells(row: dict[Any, Any]) -> dict[str, str]:
     if math.isnan(score := row["regret_mean"]):
         score = row["reward_rate_mean"]
-        main = {"Reward/step": estimate(score, row["reward_rate_high"])}
+        main = {"Reward/step": estimate(score, row["reward_rate_low"], row["reward_rate_high"])}
     else:
-        main = {"Regret": estimate(score, row["regret_high"])}
-    gap = "+" * (row["gap_mean"] > 0) + estimate(row["gap_mean"], row["gap_high"], like=score)
+        main = {"Regret": estimate(score, row["regret_low"], row["regret_high"])}
+    gap = "+" * (row["gap_mean"] > 0) + estimate(
+        row["gap_mean"], row["gap_low"], row["gap_high"], like=score
+    )
     p_value = row["p_value"]
     return {
         "Agent": marked(row),
@@ -137,7 +142,9 @@ def ranking_table(results: "Findings") -> Table:
     settings = results.settings
     size = f"{len(settings['envs'])} problems, {settings['runs']:,} runs each"
     title = f"{settings['title'] or 'Ranking'}: {size}"
-    caption = "Score: regret as a share of random play's, as a geometric mean. Lower is better."
+    caption = (
+        "Score: regret as a share of random play's, as a shifted geometric mean. Lower is better."
+    )
     if unranked := sorted({pair["agent"] for pair in settings["pairs"]} - set(ranking["agent"])):
         caption += f" Not ranked, for want of results on every problem: {', '.join(unranked)}."
     return Table(title, rows, caption)

@@ -2,20 +2,24 @@
 
 import _thread
 import contextlib
+import functools
 import logging
+import multiprocessing
 import os
 import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
+from multiprocessing.connection import Connection
 from typing import Any
 
 import joblib
 from joblib.externals.loky import get_reusable_executor
 
 from bandit_core import checks
+from evaluation import cluster
 from evaluation.plan import Plan
 from evaluation.playing.batch import Batch, Played, play
 from evaluation.versions import versions
@@ -38,12 +42,14 @@ def count(jobs: int | None, plan: Plan) -> int:
     return 1 if quick else min(int(joblib.cpu_count()), plan.runs * len(plan.pairs))
 
 
-def ready(jobs: int, plan: Plan) -> int:
+def ready(jobs: int, plan: Plan, address: str | None) -> int:
     """Prepare for users' own code, and return how many processes can play it."""
     theirs = [pair.entrant for pair in plan.pairs if pair.isolated]
-    if jobs == 1 or not theirs:
+    if (jobs == 1 and address is None) or not theirs:
         return jobs
     if stuck := next((entrant.label for entrant in theirs if not entrant.can_travel()), None):
+        if address is not None:
+            raise ValueError(f"{stuck} cannot be pickled, so it cannot be sent to a cluster")
         logging.getLogger("driftbandits").warning("Using one process: %s cannot be pickled.", stuck)
         return 1
     # An earlier job's workers would still hold modules that have been edited since.
@@ -51,20 +57,31 @@ def ready(jobs: int, plan: Plan) -> int:
     return jobs
 
 
-@contextlib.contextmanager
-def playing(batches: Iterable[Batch], jobs: int, cluster: str | None) -> Iterator[Iterable[Played]]:
+def playing(
+    batches: Iterable[Batch], jobs: int, address: str | None
+) -> contextlib.AbstractContextManager[Iterable[Played]]:
     """The batches' results, as they finish. Leaving the block stops the workers."""
-    if jobs == 1 and cluster is None:
-        with interruptible():
-            yield map(play, batches)
-        return
-    origin = os.getcwd(), versions()
-    tasks = (joblib.delayed(play_elsewhere)(batch, *origin) for batch in batches)
-    with local_workers() if cluster is None else connect(cluster):
+    elsewhere = functools.partial(play_elsewhere, folder=os.getcwd(), expected=versions())
+    if address is not None:
+        return cluster.playing(elsewhere, batches, address)
+    return in_this_process(batches) if jobs == 1 else on_cores(elsewhere, batches, jobs)
+
+
+@contextlib.contextmanager
+def in_this_process(batches: Iterable[Batch]) -> Iterator[Iterable[Played]]:
+    with interruptible():
+        yield map(play, batches)
+
+
+@contextlib.contextmanager
+def on_cores(
+    play: Callable[[Batch], Played], batches: Iterable[Batch], jobs: int
+) -> Iterator[Iterable[Played]]:
+    with joblib.parallel_config("loky", initializer=start_worker, initargs=lifeline()[:1]):
         parallel = joblib.Parallel(
-            -1 if cluster else jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None
+            jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None
         )
-        results = parallel(tasks)
+        results = parallel(map(joblib.delayed(play), batches))
         try:
             yield results
         except BrokenExecutor as error:
@@ -95,26 +112,22 @@ def interruptible() -> Iterator[None]:
         sys.unraisablehook = usual
 
 
-def local_workers() -> Any:
-    """They ignore Ctrl-C, which the terminal sends to them too: this process stops them."""
-    ignore = signal.SIGINT, signal.SIG_IGN
-    return joblib.parallel_config("loky", initializer=signal.signal, initargs=ignore)
+@functools.cache
+def lifeline() -> tuple[Connection, Connection]:
+    """A pipe whose writing end only this process holds. However it ends, the pipe closes."""
+    return multiprocessing.Pipe(duplex=False)
 
 
-@contextlib.contextmanager
-def connect(address: str) -> Iterator[None]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise ImportError(
-            'a cluster needs Dask: run pip install ".[cluster]" in the driftbandits folder'
-        ) from error
-    with Client(address, timeout=10) as client, joblib.parallel_config(backend="dask"):
-        try:
-            client.wait_for_workers(1, timeout=60)
-        except TimeoutError:
-            raise TimeoutError(f"{address} has no workers; start one with `dask worker`") from None
-        yield
+def start_worker(lifeline: Connection) -> None:
+    """Ignore Ctrl-C, which the terminal sends to workers too, and end when the parent does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        with contextlib.suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def play_elsewhere(batch: Batch, folder: str, expected: dict[str, str]) -> Played:

@@ -1,5 +1,6 @@
 """The `driftbandits` command. Each subcommand imports what it needs only when it runs."""
 
+import io
 import logging
 import os
 import sys
@@ -46,6 +47,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends in one message and status 2, not in a traceback."""
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # For module:Class, as with `python -m`.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows, a pipe would be in cp1252.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     messages = logging.StreamHandler()
     logging.getLogger("driftbandits").addHandler(messages)
     try:

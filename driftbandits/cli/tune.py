@@ -54,7 +54,7 @@ def tune(
     values: dict[str, Any] = spec.parse(f"grid({', '.join(lists)})")[1]
     # Brackets round the whole list are welcome too.
     values = {k: v[0] if len(v) == 1 and isinstance(v[0], list) else v for k, v in values.items()}
-    envs = config.suite(suite).groups[0]["envs"] if suite else env
+    envs = config.suite(suite) if suite else env
     settings = given(runs=runs, horizon=horizon, seed=seed, delay=lateness(delay))
     out = out or default_folder([agent, values, envs, settings])
     tuning = sweep.tune(agent, values, envs, jobs=jobs, cluster=cluster, out=out, **settings)

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agents.live.lateness import Lateness
 from bandit_core import spec
 from evaluation import folders, report, tables
-from evaluation.experiments.config import points
+from evaluation.experiments.config import Experiment, points
 from evaluation.harness import execute_stage
-from evaluation.plan import Plan, make_plan
+from evaluation.plan import Envs, make_plan
 from evaluation.results import Results
 
 DEFAULT_ENVS = (
@@ -23,6 +24,7 @@ DEFAULT_ENVS = (
     "SwitchingBernoulli-v0(switch_rate=0)",
 )
 """A setting that suits a changing world may be ruinous in a still one, so both are tried."""
+YARDSTICK = "random"
 STAGES = "choosing", "reporting"
 
 
@@ -45,19 +47,20 @@ class Tuning:
 def tune(
     agent: str,
     grid: Mapping[str, Sequence[Any]],
-    envs: Any = None,
+    envs: Envs | Experiment | None = None,
     *,
     runs: int = 50,
     horizon: int | None = None,
     seed: int = 0,
-    delay: int = 0,
+    delay: Lateness | None = None,
     out: str | PathLike[str] | None = None,
     **options: Any,
 ) -> Tuning:
     """Try every combination in `grid`, such as `{"discount": [0.99, 0.999]}`.
 
-    The setting with the lowest geometric mean of regret over `envs` is chosen on the worlds of
-    `seed + 1`, and then reported on those of `seed`. The other arguments are those of `benchmark`.
+    The setting whose regret is the lowest share of random play's, on average over `envs`, is chosen
+    on the worlds of `seed + 1`, and then reported on those of `seed`. The other arguments are those
+    of `benchmark`.
     """
     if not grid:
         raise ValueError("give at least one parameter to sweep, with its values")
@@ -67,25 +70,39 @@ def tune(
         envs = [pair.problem.label for pair in fitting]
     folder = None if out is None else Path(out)
 
-    def stage(plan: Plan, name: str) -> Results:
+    problems = envs if isinstance(envs, Experiment) else Experiment(groups=[{"envs": envs}])
+    options_given = {"runs": runs, "horizon": horizon, "delay": delay}
+    overrides: dict[str, Any] = {k: v for k, v in options_given.items() if v is not None}
+
+    def stage(name: str, players: list[str], seed: int) -> Results:
+        plan = problems.played_by(players).plan(seed=seed, **overrides)
         if folder:
             folders.claim(folder, *STAGES)
         results = execute_stage(plan, folder and folder / name, **options)
-        if results.runs.empty:
-            raise ValueError(f"every setting failed: {results.failures[0]['error']}")
+        if results.runs["agent"].eq(YARDSTICK).all():
+            causes = [f["error"] for f in results.failures] + [s["reason"] for s in results.skipped]
+            raise ValueError(f"no setting could be played: {causes[0]}")
         return results
 
-    choosing = stage(make_plan(envs, list(settings), runs, horizon, seed + 1, delay), STAGES[0])
-    sweep = ratios(choosing.summary())
-    by_env = sweep.pivot(index="agent", columns="env", values="ratio")
-    best = np.log(by_env).mean(axis=1, skipna=False).idxmin()
+    summary = stage(STAGES[0], [*settings, YARDSTICK], seed + 1).summary()
+    sweep, best = ratios(summary[summary["agent"] != YARDSTICK]), choose(summary)
     given = spec.spell(*spec.parse(agent))
     finalists = [best] if best == given else [best, given]
-    held_out = stage(make_plan(envs, finalists, runs, horizon, seed, delay), STAGES[1])
+    held_out = stage(STAGES[1], finalists, seed)
     tuning = Tuning(best, settings[best], with_parameters(sweep, settings), held_out)
     if folder:
         (folder / folders.REPORT).write_text(page(tuning, settings), "utf-8")
     return tuning
+
+
+def choose(summary: pd.DataFrame) -> str:
+    """A geometric mean, or one of ratios to the best, would reward halving a regret that is next to
+    nothing as much as halving one that matters. Shares of random play's regret do not."""
+    regrets = summary.pivot(index="env", columns="agent", values="regret_mean")
+    yardstick = regrets.pop(YARDSTICK) if YARDSTICK in regrets else pd.Series(np.nan, regrets.index)
+    regrets = regrets.dropna(how="all")  # The environments that the agent does not fit.
+    scale = yardstick.reindex(regrets.index).fillna(regrets.max(axis=1)).clip(1e-300)
+    return str(regrets.div(scale, axis=0).mean(skipna=False).idxmin())
 
 
 def ratios(summary: pd.DataFrame) -> pd.DataFrame:

@@ -91,7 +91,7 @@ def shown(value: float | None, form: str, frame: str = "{}") -> str:
 def beside(row: Any, paper: str) -> dict[str, str]:
     """The cells for a row of a comparison. `paper` heads the paper's column."""
     return {
-        "Ours": estimate(row["ours"], row["high"]),
+        "Ours": estimate(row["ours"], row["low"], row["high"]),
         paper: estimate(row["paper"], row["paper_high"]),
         "Gap": shown(row["gap"], "+.1%"),
     }

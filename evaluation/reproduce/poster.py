@@ -102,7 +102,7 @@ def ranks(title: str, name: str, column: pd.DataFrame) -> Table:
     rows = [
         {
             "Agent": row["agent"],
-            "Ours": estimate(row["ours"], row["high"]),
+            "Ours": estimate(row["ours"], row["low"], row["high"]),
             "Poster": estimate(row["paper"], row["paper_high"]),
             "Our rank": f"{row['our_rank']:g}",
             "Its rank": f"{row['rank']:g}",

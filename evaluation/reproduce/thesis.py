@@ -179,7 +179,7 @@ def by_world(results: Results) -> Table:
     for pair in results.settings["pairs"]:
         found = summary.loc[pair["agent"], pair["env"]]
         row = rows.setdefault(pair["agent"], {"Agent": marked(pair)})
-        row[pair["env"]] = estimate(found["regret_mean"], found["regret_high"])
+        row[pair["env"]] = estimate(found["regret_mean"], found["regret_low"], found["regret_high"])
     return Table("{title} ({runs:,} runs)".format(**results.settings), list(rows.values()))
 
 

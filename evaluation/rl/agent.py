@@ -78,6 +78,7 @@ class SB3Agent:
         checks.known_parameters(settings, sorted({*known, *self.parameters()}))
 
         self.model: Any = None
+        self.never_updated = False
         self.train_steps, self.protocol = 0, "online"
         if model is not None:
             if train_steps is not None or settings:
@@ -145,8 +146,12 @@ class SB3Agent:
                     TRAINED.clear()
                 model = self.new_model(env, self.train_seed)
                 model.env.seed(self.train_seed + UNSCORED_SEEDS * ours)
-                steps = self.train_steps
-                model.learn(steps, callback=lambda *_: model.num_timesteps < steps)
+                self.train(model, self.train_steps)
+                if self.never_updated:
+                    raise ValueError(
+                        f"{self.train_steps:,} training steps bring no update: raise train_steps, "
+                        "or lower n_steps or learning_starts"
+                    )
                 model.env = model.replay_buffer = None
                 TRAINED[key] = model
         self.model = TRAINED[key]
@@ -154,9 +159,20 @@ class SB3Agent:
     def drive(self, env: Env) -> None:
         with isolated_torch():
             if self.model is None:
-                self.new_model(env, self.seed).learn(self.horizon)
+                self.train(self.new_model(env, self.seed), self.horizon)
             else:
                 self.play_frozen(self.as_trained(env))
+
+    def train(self, model: Any, steps: int) -> None:
+        """Stop on the last step, and note whether the policy had changed by then."""
+        initial = model.policy.parameters_to_vector()
+        try:
+            model.learn(steps, callback=lambda *_: model.num_timesteps < steps)
+        finally:  # A log may run out first.
+            self.never_updated = np.array_equal(initial, model.policy.parameters_to_vector())
+
+    def diagnostics(self) -> dict[str, float]:
+        return {"never_updated": self.never_updated}
 
     def new_model(self, env: Env, seed: int) -> Any:
         from stable_baselines3.common.logger import Logger

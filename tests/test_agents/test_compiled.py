@@ -5,7 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from agents.compiled import Floats, Struct, compiled
+import agents
+import evaluation
+from agents.compiled import Floats, Struct, compiled, generators
 
 
 class Counter(Struct):
@@ -51,19 +53,46 @@ def test_every_agent_has_the_same_cache_key_in_every_process():
     assert first == second
 
 
-def test_the_cache_is_used_and_notices_an_edit_in_another_file(tmp_path):
-    (tmp_path / "main.py").write_text(
-        "from agents.compiled import Struct, compiled, functions\nimport other\n"
-        "class Thing(Struct):\n    @compiled\n    def value(self):\n        return other.f()\n"
-        "print(Thing().value(), len(functions.DISPATCHERS[0].stats.cache_hits))"
+def test_an_array_of_the_wrong_kind_is_refused_from_the_start():
+    with pytest.raises(TypeError, match=r"Counter\.table is declared as an array of float64"):
+        Counter().table = np.ones((2, 3, 5), int)
+
+
+def test_numpy_scalars_are_fields_or_are_refused():
+    class Total(Struct):
+        total: np.float64
+
+        @compiled
+        def add(self):
+            self.total += 0.5
+
+    total = Total()
+    total.add()
+    assert total.total == 0.5
+    with pytest.raises(TypeError, match="annotated as float32"):
+        type("Narrow", (Struct,), {"__annotations__": {"total": np.float32}})
+
+
+class Careless(agents.ArmAgent):
+    __module__ = "agents.arms.careless"
+
+    @compiled
+    def choose(self):
+        for arm in range(self.n_arms):
+            self.scores[arm] = np.random.random()  # noqa: NPY002
+        return self.best_arm()
+
+    @compiled
+    def learn(self, arm, reward, step):
+        pass
+
+
+def test_global_generators_in_compiled_code_are_seeded_for_each_run():
+    before = generators.get_state()
+    few, more = (
+        evaluation.benchmark("SwitchingBernoulli-v0", Careless, runs=runs, horizon=200, jobs=1).runs
+        for runs in (2, 3)
     )
-
-    def run(constant):
-        (tmp_path / "other.py").write_text(
-            f"from agents.compiled import jit\nK = {constant}\n@jit\ndef f():\n    return K"
-        )
-        command = [sys.executable, "-B", tmp_path / "main.py"]
-        environment = os.environ | {"PYTHONPATH": os.getcwd()}
-        return subprocess.check_output(command, text=True, env=environment).split()
-
-    assert [run(1), run(1), run(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+    assert few["regret"].tolist() == more["regret"].tolist()[:2]
+    assert generators.get_state() == before
+    assert "self.rng" in agents.check(Careless)[0]

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -63,3 +64,9 @@ def test_list_names_everything(command):
 def test_the_module_runs_as_the_command():
     printed = subprocess.check_output([sys.executable, "-m", "evaluation", "--version"], text=True)
     assert re.fullmatch(r"driftbandits \d+\.\d+\.\d+\n", printed)
+
+
+def test_output_is_utf_8_whatever_the_console():
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    command = [sys.executable, "-m", "driftbandits", "list", "tv-gp-ucb"]
+    assert "β" in subprocess.check_output(command, env=environment).decode()

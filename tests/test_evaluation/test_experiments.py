@@ -71,12 +71,13 @@ def test_a_ranking_by_hand():
         for run, regret in enumerate(by_run)
     ]
     table = ranking.rank(pd.DataFrame(rows), {"seer"}).set_index("agent")
+    shares = {"seer": (0.1, 0.001), "a": (0.2, 0.05), "b": (0.8, 0.02), "random": (1, 1)}
     assert table["score"].to_dict() == pytest.approx(
-        {"seer": 0.01, "a": 0.1, "b": 0.016**0.5, "random": 1}
+        {agent: ((y + 0.01) * (x + 0.01)) ** 0.5 - 0.01 for agent, (y, x) in shares.items()}
     )
-    assert table.loc["a", ["score_low", "score_high"]].tolist() == pytest.approx(
-        [0.005**0.5, 0.015**0.5]
-    )
+    # a's two runs move the logarithm by ±0.1 / 0.21 / 2, and Student's t is 12.706.
+    high = (0.21 * 0.06) ** 0.5 * np.exp(12.706 * 0.1 / 0.21 / 2) - 0.01
+    assert table.loc["a", ["score_low", "score_high"]].tolist() == pytest.approx([0, high], 1e-3)
     assert table.loc["a", ["worst_env", "worst_ratio"]].tolist() == ["x", pytest.approx(2.5)]
     assert table.loc["b", ["worst_env", "worst_ratio"]].tolist() == ["y", pytest.approx(4)]
 
@@ -125,3 +126,37 @@ def test_a_swept_parameter_may_share_its_name_with_a_column(tmp_path):
     tuning = evaluation.tune("grid", grid, "StaticPrice-v0", runs=2, horizon=200, out=tmp_path)
     assert list(tuning.sweep) == ["env", "agent", "agent_value", "n_prices", "ratio", "low", "high"]
     assert tuning.sweep.set_index("agent").loc[tuning.best, "agent_value"] == grid["agent"][1]
+
+
+def test_a_still_world_does_not_decide_a_sweep():
+    tuning = evaluation.tune("sw-thompson", {"window": [500, 10_000]}, runs=20, jobs=1)
+    ratios = tuning.sweep.groupby("window")["ratio"].max()
+    assert ratios[500] > ratios[10_000] > 2  # By ratios, never forgetting looks the safer.
+    assert tuning.parameters == {"window": 500}
+
+
+def test_a_group_has_its_own_delay_unless_the_command_gives_one(command, tmp_path):
+    (tmp_path / "a.toml").write_text(
+        "agents = 'ucb'\nruns = 1\nhorizon = 50\n[[groups]]\nenvs.prompt = 'DriftingArms-v0'\n"
+        "[[groups]]\nenvs.nightly = 'DriftingArms-v0'\ndelay = { batch = 20 }"
+    )
+    printed = command("run", "--config", "a.toml")[1]
+    assert "prompt: 1 run of 50 steps\n" in printed
+    assert "nightly: 1 run of 50 steps, rewards in batches of 20\n" in printed
+    printed = command("run", "--config", "a.toml", "--delay", "steps=3,zeros=4")[1]
+    assert printed.count("rewards 3 steps late, with zeros 4 steps later than the rest") == 2
+    assert "did you mean batch" in command("run", "--delay", "bach=3")[1]
+
+
+def test_no_regret_on_one_problem_does_not_make_up_for_the_others():
+    regrets = {"random": (100, 100, 100), "steady": (5, 5, 1), "lucky": (20, 20, 0)}
+    rows = [
+        {"agent": agent, "env": env, "run": 0, "regret": regret}
+        for agent, by_env in regrets.items()
+        for env, regret in zip("xyz", by_env, strict=True)
+    ]
+    assert ranking.rank(pd.DataFrame(rows), set())["agent"].tolist() == [
+        "steady",
+        "lucky",
+        "random",
+    ]

@@ -1,12 +1,17 @@
+import time
+
 import gymnasium as gym
+import numba
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import agents
 import evaluation
 from bandit_core.spec import spell
+from evaluation import statistics
+from evaluation.harness import execute
+from evaluation.plan import make_plan
 from evaluation.playing.compiled_loop import CompiledLoop
 from evaluation.playing.plain_loop import BanditLoop
 from evaluation.playing.run import Run
@@ -60,15 +65,15 @@ def test_results_depend_on_neither_workers_nor_order():
     pd.testing.assert_frame_equal(*curves, check_exact=True)
 
 
-def test_intervals_and_comparisons_agree_with_scipy():
+def test_the_summary_and_the_curves_hold_the_intervals_of_the_runs():
     results = evaluation.benchmark("SwitchingBernoulli-v0", ["ucb", "discounted-ucb"], runs=30)
     regrets = results.runs.pivot(index="run", columns="agent", values="regret")
     first, second = results.summary().to_dict("records")
     ours, best = regrets[second["agent"]], regrets[first["agent"]]
-    interval, paired = stats.ttest_1samp(ours, 0).confidence_interval(), stats.ttest_rel(ours, best)
+    interval, gaps = statistics.interval(ours.to_numpy())[1:], (ours - best).to_numpy()
     assert (second["regret_low"], second["regret_high"]) == pytest.approx(interval)
-    assert (second["gap_low"], second["gap_high"]) == pytest.approx(paired.confidence_interval())
-    assert second["p_value"] == pytest.approx(paired.pvalue)
+    assert (second["gap_low"], second["gap_high"]) == pytest.approx(statistics.interval(gaps)[1:])
+    assert second["p_value"] == pytest.approx(statistics.paired_p_value(gaps))
     end = results.curves[results.curves["agent"] == second["agent"]].iloc[-1]
     assert (end["step"], end["regret_low"], end["regret_high"]) == pytest.approx(
         (10_000, *interval)
@@ -155,3 +160,53 @@ def test_a_diagnostic_cannot_take_a_column_of_the_summary():
     summary = results.summary()
     assert summary.columns.is_unique
     assert summary.loc[0, ["regret_mean", "luck"]].tolist() == [results.runs["regret"].mean(), 2]
+
+
+def test_the_time_of_a_step_leaves_out_compiling():
+    class Compiles:
+        def act(self):
+            if not spent:
+                began = time.perf_counter()
+                numba.njit(lambda: np.sort(np.arange(3.0)).sum())()
+                spent.append(time.perf_counter() - began)
+            return 0
+
+        def update(self, action, reward):
+            pass
+
+    spent = []
+    results = evaluation.benchmark("SwitchingBernoulli-v0", Compiles, runs=1, horizon=5, jobs=1)
+    assert results.runs["seconds"].item() < spent[0] / 2
+
+
+def test_a_traced_belief_is_the_one_that_chose_the_action():
+    class Turns:
+        turn = 0
+
+        def act(self):
+            return self.turn
+
+        def update(self, action, reward):
+            self.turn = (self.turn + 1) % 5
+
+        def belief(self):
+            return {"best_action": self.turn}
+
+    [trace] = evaluation.benchmark("SwitchingBernoulli-v0", Turns, runs=1, horizon=12).traces
+    beliefs = [(belief["step"], belief["best_action"]) for belief in trace["beliefs"]]
+    assert beliefs == list(zip(range(1, 13), trace["actions"], strict=True))
+
+
+def test_an_environment_that_is_plainly_registered_keeps_the_compiled_loop(monkeypatch):
+    monkeypatch.setitem(
+        gym.registry, "Mine-v0", gym.envs.registration.EnvSpec("Mine-v0", type(world("arms")))
+    )
+    plan = make_plan(["Mine-v0", WORLDS["arms"][0]], "ucb", runs=2, horizon=100)
+    assert [pair.loop for pair in plan.pairs] == [CompiledLoop] * 2
+    regrets = execute(plan, jobs=1).runs["regret"].tolist()
+    assert regrets[:2] == regrets[2:]
+
+
+def test_a_pattern_of_delay_acts_the_same_in_both_loops():
+    fast, slow = both_loops("per-arm-cts", world("arms"), steps=2, batch=30, zeros=45)
+    np.testing.assert_equal(fast, slow)

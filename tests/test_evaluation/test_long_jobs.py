@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,9 +12,11 @@ import time
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 import evaluation
+from bandit_core import sources
 from evaluation.folders import JOURNAL
 from evaluation.journal import Journal
 
@@ -108,24 +111,80 @@ def test_a_job_resumes_after_a_full_disk(expected, monkeypatch, writes):
     assert_same(evaluation.benchmark(**JOB, jobs=1, out="out"), expected)
 
 
-def test_a_cluster_gives_the_same_results_though_a_worker_dies(expected, tmp_path):
-    dask, elsewhere = [sys.executable, "-m", "dask"], tmp_path / "elsewhere"
-    elsewhere.mkdir()
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_workers_end_with_their_job(expected, how):
+    with started([*COMMAND, "--jobs", "2"]) as process:
+        wait_for(lambda: batches_saved() >= 1)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(how)
+        _, alive = psutil.wait_procs(children, timeout=15)
+        assert len(children) >= 2
+        assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_an_edit_to_any_code_that_a_job_runs_makes_it_another_job(tmp_path):
+    for package in sources.PACKAGES:
+        shutil.copytree(
+            Path(sources.HOME, package), tmp_path / package, ignore=lambda *_: ["__pycache__"]
+        )
+    script = (
+        "from evaluation.plan import make_plan\n"
+        "print(make_plan('DriftingPrice-v0', ['peak-tracker', 'grid']).settings())"
+    )
+    seen = []
+    for edited in (
+        "",
+        "",
+        "bandit_envs/noise.py",
+        "agents/trackers/peak/tracker.py",
+        "evaluation/playing/tally.py",
+    ):
+        if edited:
+            (tmp_path / edited).write_bytes((tmp_path / edited).read_bytes() + b"EDITED = 1\n")
+        seen.append(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path))
+    assert (seen[0] == seen[1], len(set(seen))) == (True, 4)
+
+
+@contextlib.contextmanager
+def cluster(folder, workers):
+    """The scheduler's address, its process, and those of its single-thread workers."""
+    folder.mkdir()
+    dask = [sys.executable, "-m", "dask"]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     local += ["--scheduler-file", "scheduler.json"]
     with contextlib.ExitStack() as stack:
-        stack.enter_context(started([*dask, "scheduler", *local, "--port", "0"], cwd=elsewhere))
-        wait_for(lambda: "}" in "".join(path.read_text() for path in elsewhere.glob("*.json")))
-        address = json.loads((elsewhere / "scheduler.json").read_text())["address"]
-        worker = [*dask, "worker", *local, "--no-nanny"]
-        workers = [stack.enter_context(started(worker, cwd=elsewhere)) for _ in range(2)]
-        job = stack.enter_context(started([*COMMAND, "--cluster", address, "--out", "out"]))
+        commands = [[*dask, "scheduler", *local, "--port", "0"]]
+        commands += [[*dask, "worker", *local, "--no-nanny", "--nthreads", "1"]] * workers
+        processes = [stack.enter_context(started(command, cwd=folder)) for command in commands]
+        wait_for(lambda: "}" in "".join(path.read_text() for path in folder.glob("*.json")))
+        yield json.loads((folder / "scheduler.json").read_text())["address"], *processes
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_dies(expected, tmp_path):
+    with (
+        cluster(tmp_path / "elsewhere", 2) as (address, _, worker, _),
+        started([*COMMAND, "--cluster", address, "--out", "out"]) as job,
+    ):
         wait_for(lambda: batches_saved() >= 3)
         Path("slow.py").unlink()  # The workers were sent its text.
-        workers[0].kill()
+        worker.kill()
         assert job.poll() is None
         assert job.wait(120) == 0
     assert_same(evaluation.load("out"), expected)
+
+
+def test_runs_go_to_a_lone_worker_and_a_lost_scheduler_gets_one_line(expected, tmp_path):
+    Path("slow.py").write_text(f"{AGENT}    def diagnostics(self): return {{'pid': os.getpid()}}\n")
+    with (
+        cluster(tmp_path / "elsewhere", 1) as (address, scheduler, worker),
+        started([*COMMAND, "--cluster", address, "--out", "out"], stderr=subprocess.PIPE) as job,
+    ):
+        wait_for(lambda: batches_saved() >= 2)
+        scheduler.kill()
+        stopped, error = job.communicate(timeout=100)[1].splitlines()
+    assert (job.returncode, "resumes" in stopped) == (2, True)
+    assert error == f"Error: lost the connection to the scheduler at {address}"
+    assert set(re.findall(r'"pid": (\d+)', Path("out", JOURNAL).read_text())) == {str(worker.pid)}
 
 
 def test_names_stay_text_in_every_file(command, tmp_path):
@@ -146,7 +205,8 @@ def test_names_stay_text_in_every_file(command, tmp_path):
 def test_results_of_every_format_open_whole(folder, command, tmp_path):
     shutil.copytree(folder, tmp_path / "old")
     assert command("report", "old")[0] == 0
-    stored = pd.read_csv(folder / "summary.csv")
+    # What was measured is kept. Intervals and tests are worked out again, by today's method.
+    stored = pd.read_csv(folder / "summary.csv").filter(regex=r"(?<!_low)(?<!_high)(?<!p_value)$")
     pd.testing.assert_frame_equal(pd.read_csv("old/summary.csv")[list(stored)], stored)
     assert (tmp_path / "old/report.html").read_text("utf-8").count("<img") == 3
 

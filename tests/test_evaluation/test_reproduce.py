@@ -84,7 +84,7 @@ def test_the_poster_has_nine_rows_by_five_columns_and_resumes(command, tmp_path)
 
 def test_a_higher_click_rate_ranks_better():
     column = pd.DataFrame({"agent": list("abc"), "ours": [3, 2, 1], "paper": [1, 2, 3]})
-    column = column.assign(high=math.nan, paper_high=math.nan)
+    column = column.assign(low=math.nan, high=math.nan, paper_high=math.nan)
     assert "is 1.00" in poster.ranks("", "clicks", column).caption
     assert "is -1.00" in poster.ranks("", "forex", column).caption
 

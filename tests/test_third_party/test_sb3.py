@@ -148,3 +148,12 @@ def test_without_the_extra_they_are_listed_and_say_how_to_install(command, monke
         assert (status, 'pip install ".[rl]"' in printed) == (2, True)
         assert f" {name} " in listing
         assert name not in agents.names()
+
+
+@pytest.mark.parametrize(
+    ("agent", "idle"),
+    [("sb3-a2c(n_steps=40)", True), ("sb3-a2c(n_steps=39)", False), ("sb3-dqn", True)],
+)
+def test_an_agent_that_made_no_update_is_said_so(agent, idle, caplog):
+    results = evaluation.benchmark("SwitchingBernoulli-v0", agent, runs=1, horizon=40, jobs=1)
+    assert ("[made no update]" in repr(results), "made no update" in caplog.text) == (idle, idle)

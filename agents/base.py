@@ -73,7 +73,8 @@ class Agent(Registered, Algorithm):
     def update(self, action: Any, reward: float, decision: int | None = None) -> None:
         """Learn a decision's reward. Its number is needed unless only one open decision fits."""
         ledger = self.ledger
-        with ledger.lock:
+        try:  # `with` would take twice as long.
+            ledger.lock.acquire()
             if type(action) is not int or action != ledger.unfiled:
                 action = self.validator.checked(action)
             low, high = self.reward_bounds
@@ -92,6 +93,8 @@ class Agent(Registered, Algorithm):
                     found = ledger.find(decision, clock)
                 self.validator.confirm(action, found)
                 self._settle([(found, action, float(reward))])
+        finally:
+            ledger.lock.release()
 
     def observe(self, action: object, reward: float) -> None:
         """Learn from evidence that belongs to no decision, as of the present step."""

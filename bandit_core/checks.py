@@ -37,6 +37,8 @@ def number(
 
 def integer(name: str, value: object, at_least: int = 1, at_most: int = 10**12) -> int:
     """A whole number, also when it is written like 1e6."""
+    if type(value) is int and at_least <= value <= at_most:
+        return value
     whole = number(name, value, at_least, at_most)
     if not whole.is_integer():
         raise ValueError(f"{name} must be a whole number, not {value}")

@@ -106,7 +106,7 @@ class Survey:
             path = getattr(module, "__file__", None) or ""
             if isinstance(base, enum.EnumType):
                 self.values.append(repr(base.__members__))
-            elif base.__module__ != "builtins" and not sources.is_installed(path):
+            elif not (base is object or sources.is_installed(path) or sources.is_own(path)):
                 for name, member in sorted(vars(base).items()):
                     if name in ("__init__", "__call__") or not name.startswith(("__", "_abc_")):
                         self.add_named(path, member, ())

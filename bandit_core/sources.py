@@ -1,5 +1,6 @@
 """The source files that a piece of code rests on: its own, and all that it imports."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -43,9 +44,10 @@ def with_imports(paths: set[str]) -> list[SourceFile]:
     waiting = list(paths)
     while waiting:
         if (path := waiting.pop()) not in found:
-            status = os.stat(path)
-            found[path] = read(path, status.st_size, status.st_mtime)
-            waiting += filter(os.path.isfile, set(found[path].imports) - found.keys())
+            with contextlib.suppress(FileNotFoundError):
+                status = os.stat(path)
+                found[path] = read(path, status.st_size, status.st_mtime)
+                waiting += found[path].imports
     return list(found.values())
 
 
@@ -59,7 +61,7 @@ def parse(path: str, text: bytes) -> SourceFile:
     digest = hashlib.sha256(os.fsencode(os.path.basename(path)) + text).hexdigest()
     if is_installed(path):
         return SourceFile(digest, ())
-    return SourceFile(digest, tuple(imported(path, text.decode(errors="replace"))))
+    return SourceFile(digest, tuple({*imported(path, text.decode(errors="replace"))}))
 
 
 def imported(path: str, text: str) -> Iterator[str]:

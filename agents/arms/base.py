@@ -52,7 +52,8 @@ class ArmAgent(Agent, ArmAlgorithm):
         self, observation: object = None, mask: ArrayLike | None = None, truth: Truth | None = None
     ) -> int:
         ledger = self.ledger
-        with ledger.lock:
+        try:  # `with` would take twice as long.
+            ledger.lock.acquire()
             if mask is not None or self.validator.masked or self.oracle:
                 self._brief(self, mask, truth)
                 self.validator.masked = mask is not None
@@ -61,6 +62,8 @@ class ArmAgent(Agent, ArmAlgorithm):
             arm: int = self.call_decide()
             ledger.unfiled = arm
             return arm
+        finally:
+            ledger.lock.release()
 
     def act_many(
         self, count: int, mask: ArrayLike | None = None, draws: int | None = DRAWS

@@ -40,10 +40,13 @@ class Roster:
         return {"arms": self.names, "retired": self.retired}
 
     def restore(self, described: dict[str, Any]) -> None:
-        self.names = tuple(n if n is None else checked_name(n) for n in described["arms"])
-        for arm, name in enumerate(self.names):
-            if name is not None and self.numbers.setdefault(name, arm) != arm:
-                raise ValueError(f"two arms cannot both be named {name!r}")
+        names = list(described["arms"])
+        for arm, name in enumerate(names):
+            if name is not None:
+                names[arm] = name = checked_name(name)
+                if self.numbers.setdefault(name, arm) != arm:
+                    raise ValueError(f"two arms cannot both be named {name!r}")
+        self.names = tuple(names)
         self.active[described["retired"]] = False
         self.masked = True
 

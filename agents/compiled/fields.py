@@ -25,6 +25,10 @@ class Role(enum.Enum):
     CONSTANT = enum.auto()
 
 
+CONSTANT = (
+    Role.CONSTANT
+)  # Looking a member up is slow, and the harness builds an agent for each run.
+
 Value = TypeVar("Value")
 Scratch = Annotated[Value, Role.SCRATCH]
 """Working space, which is always written before it is read. It is not saved."""
@@ -63,7 +67,7 @@ class Field:
         self.name, self.hint, self.offset = name, hint, offset
         self.role = next((note for note in notes if isinstance(note, Role)), Role.LEARNT)
         self.advice = "".join(f"; {note}" for note in notes if isinstance(note, str))
-        self.read_only = self.role is Role.CONSTANT
+        self.read_only = self.role is CONSTANT
         """Whether Python may no longer assign it once its struct is sealed."""
 
     def may_steer_memory(self) -> bool:
@@ -77,7 +81,7 @@ class Field:
         raise NotImplementedError
 
     def locked(self, struct: Fielded) -> bool:
-        return struct.sealed_ is not None and (self.read_only or struct.sealed_ is Role.CONSTANT)
+        return struct.sealed_ is not None and (self.read_only or struct.sealed_ is CONSTANT)
 
     def refusal(self, struct: Fielded, change: str = "be assigned") -> AttributeError:
         name = f"{type(struct).__name__}.{self.name}"
@@ -106,17 +110,10 @@ class Number(Field):
     def __set__(self, struct: Fielded, value: Any) -> None:
         if struct.sealed_ and self.locked(struct):
             raise self.refusal(struct)
-        self.put(struct, value)
+        (struct.memory_.floats if self.type is float else struct.memory_.ints)[self.offset] = value
 
     def put(self, struct: Fielded, value: Any) -> None:
-        try:
-            if self.type is float:
-                struct.memory_.floats[self.offset] = value
-            else:
-                struct.memory_.ints[self.offset] = bool(value) if self.type is bool else value
-        except TypeError:
-            name, wanted = f"{type(struct).__name__}.{self.name}", self.type.__name__
-            raise TypeError(f"{name} is declared as {wanted}, and cannot be {value!r}") from None
+        (struct.memory_.floats if self.type is float else struct.memory_.ints)[self.offset] = value
 
 
 class Part(Field):
@@ -134,26 +131,26 @@ class Part(Field):
         self.put(struct, value)
 
     def put(self, struct: Fielded, value: Any) -> None:
-        self.check(struct, value)
         # Code that is already compiled for this struct would misread a value of another type.
-        targets = struct.memory_.targets
-        if self.name in targets and self.kind_of(targets[self.name]) != self.kind_of(value):
-            raise TypeError(f"{type(struct).__name__}.{self.name} cannot change its type")
-        self.point_at(value, struct.memory_.ints)
-        targets[self.name] = struct.__dict__[self.name] = value
+        memory, name, kind = struct.memory_, self.name, self.kind_of
+        if name in memory.targets and kind(memory.targets[name]) != kind(self.checked(value)):
+            raise TypeError(f"{type(struct).__name__}.{name} cannot change its type")
+        self.point_at(self.checked(value), memory.ints)
+        memory.targets[name] = struct.__dict__[name] = value
         if struct.sealed_:
             self.seal(struct)
 
-    def check(self, struct: Fielded, value: Any) -> None:
+    def checked(self, value: Any) -> Any:
         if not isinstance(value, Fielded):
-            raise TypeError(f"{type(struct).__name__}.{self.name} must be a Struct, not {value!r}")
+            raise TypeError(f"{self.name} must be a Struct, not {value!r}")
+        return value
 
     def point_at(self, value: Any, words: Any) -> None:
         words[self.offset] = value.memory_.address
 
     def seal(self, struct: Fielded) -> None:
-        constant = Role.CONSTANT in (self.role, struct.sealed_)
-        self.get(struct).seal(Role.CONSTANT if constant else Role.LEARNT)
+        role = self.role if self.role is CONSTANT else struct.sealed_
+        struct.memory_.targets[self.name].seal(role)
 
     def kind_of(self, value: Any) -> Any:
         """A key for the value's Numba type that is much quicker to make and to hash."""
@@ -186,22 +183,26 @@ class Array(Part):
             raise self.refusal(struct, f"change its shape from {array.shape}")
         np.copyto(array, value, casting="same_kind")
 
-    def check(self, struct: Fielded, value: Any) -> None:
+    def checked(self, value: Any) -> Any:
         if not (isinstance(value, np.ndarray) and value.flags.carray and value.ndim < self.words):
             raise TypeError(f"{self.name} must be a writable C-ordered array of 1 to 3 dimensions")
-        if self.element is not None and value.dtype.kind != self.element.kind:
+        dtype, wanted = value.dtype, self.element
+        if dtype is not wanted and wanted is not None and dtype.kind != wanted.kind:
             raise TypeError(
-                f"{type(struct).__name__}.{self.name} is declared as an array of {self.element}, "
-                f"but was given one of {value.dtype}; make it with dtype=np.{self.element}"
+                f"{self.name} is declared as an array of {wanted}, but was given one of {dtype}; "
+                f"make it with dtype=np.{wanted}"
             )
+        return value
 
     def point_at(self, value: Any, words: Any) -> None:
-        words[self.offset] = address_of(value) if value.size else 0
-        for word, length in enumerate(value.shape, self.offset + 1):
+        word = self.offset
+        words[word] = address_of(value) if value.size else 0
+        for length in value.shape:
+            word += 1
             words[word] = length
 
     def seal(self, struct: Fielded) -> None:
-        if self.read_only or struct.sealed_ is Role.CONSTANT:
+        if self.read_only or struct.sealed_ is CONSTANT:
             view = struct.__dict__[self.name] = self.get(struct).view()
             view.setflags(write=False)
 

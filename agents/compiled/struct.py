@@ -77,9 +77,9 @@ class Struct(Fielded):
 
     def seal(self, role: Role = Role.LEARNT) -> None:
         """From now on, refuse any assignment that could send compiled code outside an array."""
-        self.sealed_ = role
+        self.sealed_, targets = role, self.memory_.targets
         for part in self._parts:
-            if part.name in self.memory_.targets:
+            if part.name in targets:
                 part.seal(self)
 
     @property

@@ -1,8 +1,15 @@
 """The lock-in amplifier: swing the price around a centre, and read the slope off the rewards."""
 
+import functools
+
 import numpy as np
 
 from agents.compiled import Constant, Floats, Ints, Struct, compiled, inlined
+
+
+@functools.lru_cache(maxsize=8)
+def cosines(period: int) -> Floats:
+    return np.cos(np.arange(period) * (2 * np.pi / period))
 
 
 class Oscillator(Struct):
@@ -50,8 +57,8 @@ class Oscillator(Struct):
     ) -> None:
         self.low, self.high, self.centre, self.amplitude = low, high, centre, amplitude
         self.learning_rate, self.period = learning_rate, period
-        self.cosines = np.cos(np.arange(period) * (2 * np.pi / period))
-        self.prices, self.rewards = np.zeros((2, period))
+        self.cosines = cosines(period).copy()
+        self.prices, self.rewards = np.zeros(period), np.zeros(period)
         self.steps = np.full(period, -1)
 
     @inlined

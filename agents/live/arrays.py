@@ -13,9 +13,10 @@ def encode(value: float | np.ndarray) -> Any:
     saved: dict[str, Any] = {"dtype": value.dtype.name, "shape": list(value.shape)}
     values = value.ravel()
     bits = values.view(f"u{values.itemsize}")
-    starts = np.flatnonzero(np.append(True, bits[1:] != bits[:-1]))
-    if 2 * len(starts) < len(values):
-        saved["repeats"], values = np.diff(starts, append=len(values)).tolist(), values[starts]
+    changes = bits[1:] != bits[:-1]
+    if 2 * (np.count_nonzero(changes) + 1) < len(values):
+        edges = np.concatenate(([0], changes.nonzero()[0] + 1, [len(values)]))
+        saved["repeats"], values = (edges[1:] - edges[:-1]).tolist(), values[edges[:-1]]
     numbers = values.tolist()
     return saved | {"values": numbers if np.isfinite(values).all() else list(map(spelled, numbers))}
 
@@ -24,7 +25,9 @@ def decode(saved: Any) -> Any:
     if not isinstance(saved, dict):
         return float(saved) if isinstance(saved, str) else saved
     values = np.array(saved["values"], saved["dtype"])
-    return np.repeat(values, saved.get("repeats", 1)).reshape(saved["shape"])
+    if "repeats" in saved:
+        values = values.repeat(saved["repeats"])
+    return values.reshape(saved["shape"])
 
 
 def spelled(number: float) -> float | str:

@@ -82,7 +82,8 @@ def fill(fields: dict[str, Leaf], state: State) -> None:
         if (value := state[path]) is AS_BUILT:
             continue
         saved, built = np.asarray(value), np.asarray(leaf.get())
-        if saved.shape != built.shape or not np.can_cast(saved.dtype, built.dtype, "same_kind"):
+        fits = saved.dtype == built.dtype or np.can_cast(saved.dtype, built.dtype, "same_kind")
+        if saved.shape != built.shape or not fits:
             raise ValueError(f"{path} should hold {built.dtype} in the shape {built.shape}")
         leaf.set(value)
 

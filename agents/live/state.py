@@ -1,12 +1,11 @@
 """Walk through all the numbers and arrays of a struct, those of its parts included."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from agents.compiled import Struct
-from agents.compiled.fields import Field, Role
+from agents.compiled.fields import Field, Part, Role
 
 Whole = TypeVar("Whole", bound=Struct)
 
@@ -35,16 +34,18 @@ class Leaf(NamedTuple):
 
 def leaves(struct: Struct) -> dict[str, Leaf]:
     """Every leaf by its path, such as `filter.weights`."""
-    return dict(walk(struct, "", Role.LEARNT))
+    found: dict[str, Leaf] = {}
 
+    def visit(owner: Struct, prefix: str, outer: Role | None) -> None:
+        for name, field in owner.fields.items():
+            role = outer or field.role
+            if type(field) is Part:
+                visit(field.get(owner), f"{prefix}{name}.", None if role is Role.LEARNT else role)
+            else:
+                found[prefix + name] = Leaf(owner, field, role)
 
-def walk(struct: Struct, prefix: str, outer: Role) -> Iterator[tuple[str, Leaf]]:
-    for name, field in struct.fields.items():
-        role = field.role if outer is Role.LEARNT else outer
-        if isinstance(part := field.get(struct), Struct):
-            yield from walk(part, f"{prefix}{name}.", role)
-        else:
-            yield prefix + name, Leaf(struct, field, role)
+    visit(struct, "", None)
+    return found
 
 
 def clone(struct: Whole) -> Whole:

@@ -32,8 +32,8 @@ def save(agent: Saveable, path: str | PathLike[str]) -> None:
             f"only a registered agent can be saved; give {type(agent).__name__} or a subclass "
             'a name, as in class Mine(..., name="mine")'
         )
-    parts = document | {"sha256": checksum(document)}
-    lines = (f'"{key}": {compact(value)}' for key, value in parts.items())
+    lines = as_lines(document)
+    lines.append(f'"sha256": "{checksum(document, lines)}"')
     content = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
     if len(content) > MAX_BYTES:
         raise ValueError(f"cannot save {path}: an agent's file holds at most {MAX_BYTES:,} bytes")
@@ -98,13 +98,19 @@ def read(path: Path) -> dict[str, Any]:
     return document
 
 
-def checksum(document: dict[str, Any]) -> str:
+def checksum(document: dict[str, Any], lines: list[str] | None = None) -> str:
     """Of the content, so that indentation, line ends and the order of keys do not matter."""
-    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+    if document.get("format") == 1:
+        return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256("\n".join(sorted(lines or as_lines(document))).encode()).hexdigest()
 
 
-def compact(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+def as_lines(document: dict[str, Any]) -> list[str]:
+    return [f'"{key}": {compact(value)}' for key, value in document.items()]
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), sort_keys=True, allow_nan=False)
 
 
 def replace(path: Path, content: bytes) -> None:

@@ -43,7 +43,8 @@ class PriceAgent(Agent, PriceAlgorithm):
         if mask is not None:
             raise TypeError("a mask is for arms; this agent sets a price")
         ledger = self.ledger
-        with ledger.lock:
+        try:  # `with` would take twice as long.
+            ledger.lock.acquire()
             if self.oracle:
                 self.reveal(*self.read_truth(truth))
             if ledger.unfiled is not None:
@@ -52,6 +53,8 @@ class PriceAgent(Agent, PriceAlgorithm):
             action[0] = self.call_decide()
             ledger.unfiled = action.item()
             return action
+        finally:
+            ledger.lock.release()
 
     def set_range(self, low: float, high: float) -> None:
         """Choose prices from `low` to `high` from now on, and keep what has been learnt.

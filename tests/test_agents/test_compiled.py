@@ -54,7 +54,7 @@ def test_every_agent_has_the_same_cache_key_in_every_process():
 
 
 def test_an_array_of_the_wrong_kind_is_refused_from_the_start():
-    with pytest.raises(TypeError, match=r"Counter\.table is declared as an array of float64"):
+    with pytest.raises(TypeError, match=r"table is declared as an array of float64"):
         Counter().table = np.ones((2, 3, 5), int)
 
 

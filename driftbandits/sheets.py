@@ -13,7 +13,7 @@ from agents.arms.base import ArmAgent
 from agents.base import Agent
 from agents.live.decision import Decision
 from agents.live.rows import RowError
-from bandit_envs.files import dates
+from bandit_envs.files import times
 from bandit_envs.files.column import Column, numbers
 from bandit_envs.files.table import Table
 from evaluation.text import as_cell, from_cell
@@ -89,7 +89,7 @@ class Sheet:
         """Take the rows as the agent's past: by their dates if they have any, or else as they come.
         Returns how many there were."""
         table = self.table(agent)
-        clocks = [] if table.find(*TIME) is None else table.time_columns(*TIME)
+        clocks = [] if table.find(*TIME) is None else times.time_columns(table)
         columns = self.read(
             table,
             actions=table.require(*played(agent)),
@@ -97,7 +97,7 @@ class Sheet:
             **dict(zip(STAMPS, clocks, strict=False)),
         )
         if stamps := [columns.pop(name) for name in STAMPS if name in columns]:
-            order = dates.oldest_first(dates.joined(stamps, self.day_first, decimal=None))
+            order = times.oldest_first(times.read_times(stamps, self.day_first))
             columns = {name: column.only(order) for name, column in columns.items()}
         return self.apply(agent, agent.warm_start, columns)
 

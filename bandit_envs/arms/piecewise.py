@@ -1,8 +1,6 @@
 """Arms whose means follow a table."""
 
-import os
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +9,9 @@ from bandit_envs.arms.base import ArmEnv
 from bandit_envs.arms.published import PROBLEMS
 from bandit_envs.arms.timetable import read_timetable
 from bandit_envs.arrays import Bools, Floats
-from bandit_envs.files.source import Source
-from bandit_envs.noise import FOR_ARMS, Bernoulli, make_noise
+from bandit_envs.files.source import File, Source
+from bandit_envs.named import Named
+from bandit_envs.noise import FOR_ARMS, make_noise
 
 
 class PiecewiseBernoulliEnv(ArmEnv):
@@ -30,8 +29,9 @@ class PiecewiseBernoulliEnv(ArmEnv):
     - Or `means`: a row of the arms' means for each segment; and `starts`: how many steps have
       passed when each row takes over, from 0 up. Without `starts`, the rows share the horizon
       (10,000) evenly.
-    - Or `file`: a CSV with a column of times and one for each arm, whose names become `arms`.
+    - Or `file`: a table with a column of times and one for each arm, whose names become `arms`.
       `decimal` and `day_first` settle numbers and dates that can be read in two ways.
+      `encoding="utf-8"` is that of a text file.
     - `horizon`: the last row holds for as long as it takes.
     - `noise="bernoulli"`: or the standard deviation of Gaussian rewards, `heavy-tailed`,
       `purchases`.
@@ -44,26 +44,26 @@ class PiecewiseBernoulliEnv(ArmEnv):
         problem: str | None = None,
         means: Sequence[Sequence[float]] | Floats | None = None,
         starts: Sequence[int] | Floats | None = None,
-        file: str | os.PathLike[str] | None = None,
+        file: File | None = None,
         decimal: str | None = None,
         day_first: bool | None = None,
-        noise: Any = "bernoulli",
+        noise: Named = "bernoulli",
         horizon: int | None = None,
         render_mode: str | None = None,
+        encoding: str = "utf-8",
     ) -> None:
         own_horizon, rewards = 10_000, make_noise(noise, FOR_ARMS)
         if file is not None:
             if not (problem is None and means is None and starts is None):
                 raise TypeError("a file takes the place of problem, means and starts")
-            source = Source.of(file)
-            bounds = (0, 1) if isinstance(rewards, Bernoulli) else self.reward_bounds
-            timetable = read_timetable(source, bounds, decimal, day_first)
+            source = Source.of(file, encoding)
+            timetable = read_timetable(source, rewards.bounds, decimal, day_first)
             horizon = timetable.horizon if horizon is None else checks.integer("horizon", horizon)
             means, starts = timetable.schedule(horizon)
             self.arms, self.digest = timetable.arms, source.digest()
             self.note = f"The {len(self.arms):,} arms of {source.name!r} are {self.arms!r:.300}."
-        elif decimal is not None or day_first is not None:
-            raise TypeError("decimal and day_first say how to read a file, and there is none")
+        elif decimal is not None or day_first is not None or encoding != "utf-8":
+            raise TypeError("decimal, day_first and encoding are for a file, and there is none")
         elif means is None and starts is None:
             name = checks.choice("problem", "besson_pb1" if problem is None else problem, PROBLEMS)
             own_horizon, segments = PROBLEMS[name]

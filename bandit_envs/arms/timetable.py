@@ -1,4 +1,4 @@
-"""A user's CSV of the arms' means over time."""
+"""A user's table of the arms' means over time."""
 
 import functools
 from typing import NamedTuple
@@ -11,13 +11,15 @@ from bandit_envs.files import dates
 from bandit_envs.files.column import Column, decimal_mark, numbers
 from bandit_envs.files.decimals import NUMERIC
 from bandit_envs.files.layout import key
+from bandit_envs.files.meanings import counts_visits
 from bandit_envs.files.source import Source
 from bandit_envs.files.table import Table
+from bandit_envs.files.times import NAMES, read_times, time_columns
 
 SURELY_STEPS = ("step", "steps", "timestep")
 STEPS = (*SURELY_STEPS, "start", "starts", "round", "trial")
 PERIODS = ("hour", "week", "month", "year", "period")
-TIMES = (*STEPS, *PERIODS, *map(key, dates.NAMES))
+TIMES = (*STEPS, *PERIODS, *map(key, NAMES))
 MEAN = ("mean", "rate", "ctr", "probability", "reward", "value")
 SUMS = ("total", "totals", "sum", "average", "mean")
 DEFAULT_HORIZON = 10_000
@@ -53,14 +55,18 @@ def read_timetable(
         raise ValueError(f"{source.name} has no rows of means")
     if not any(table.names) and [c.texts[0] for c in columns] == [*map(str, range(len(columns)))]:
         raise source.error(columns[0].lines[0], "could be a header or means: name the arms")
-    clocks = table.time_columns(*STEPS, "t") or time_by_content(table, columns, bounds)
+    clocks = time_columns(table, *STEPS, "t") or time_by_content(table, columns, bounds)
     stamps = [columns[place] for place in clocks if has_numbers(columns[place])]
     by_row = table.find("arm")
     cells = [columns[table.require(*MEAN)]] if by_row is not None else arms(table, columns, clocks)
     decimal = decimal or decimal_mark(cells + stamps)
     means = numbers(cells, decimal)
-    in_turn = np.arange(len(means), dtype=np.float64)
-    times = dates.joined(stamps, day_first, decimal) if stamps else in_turn
+    times = np.arange(float(len(means)))
+    if stamps:
+        # Each arm's times of day pass midnight on their own.
+        arm = np.zeros(len(means), int) if by_row is None else columns[by_row].codes()
+        for own in np.split(arm.argsort(kind="stable"), np.bincount(arm).cumsum()[:-1]):
+            times[own] = read_times([stamp.only(own) for stamp in stamps], day_first, decimal)
     low, high = np.clip(bounds, -checks.LARGEST, checks.LARGEST)
     for column, values in zip(cells, means.T, strict=True):
         column.check((low <= values) & (values <= high), f"must be from {low:g} to {high:g}")
@@ -70,8 +76,7 @@ def read_timetable(
         names, slots = [column.name for column in cells], row
     else:
         names = list(dict.fromkeys(columns[by_row]))
-        place = {name: number for number, name in enumerate(names)}
-        slots = np.array([place[name] for name in columns[by_row]]) + row * len(names)
+        slots = columns[by_row].codes() + row * len(names)
     order = slots.argsort(kind="stable")
     repeats = order[1:][np.diff(slots[order]) == 0]
     if len(repeats):
@@ -113,9 +118,22 @@ def arms(table: Table, columns: list[Column], clocks: list[int]) -> list[Column]
             column.check(~is_sum, "sums up the other rows: remove its row")
         elif place not in clocks and key(name) not in TIMES and (name or not any(table.names)):
             found.append(column)
+    for column in filter(counts_visits, found):
+        cause = "counts visits, so the other columns may be totals: give means, and remove it"
+        column.check(~(column.glance() > 1), cause)
+    found = [column for column in found if not sums_up(column, found)]
     if len(found) < 2:
         raise ValueError(f"{table.source.name} needs a column for each of two or more arms")
     return found
+
+
+def sums_up(column: Column, columns: list[Column]) -> bool:
+    """Whether it is named as, and holds, the sum or the mean of the others."""
+    others = [other for other in columns if key(other.name) not in SUMS]
+    if key(column.name) not in SUMS or len(others) < 2:
+        return False
+    own, total = column.glance(), sum(other.glance() for other in others)
+    return any(np.allclose(own, total / count, 0.02, 0.005) for count in (1, len(others)))
 
 
 def counts_steps(stamp: Column, times: Floats) -> bool:

@@ -4,20 +4,25 @@ import functools
 import logging
 import math
 import multiprocessing
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from bandit_envs.clicks.formats import Reader, reader_for
+from bandit_envs.clicks import bias
+from bandit_envs.clicks.reader import Reader
+from bandit_envs.clicks.tabular import TableReader
 from bandit_envs.clicks.visits import DROPPED, Spool, Visits
+from bandit_envs.clicks.yahoo import YahooReader, is_yahoo
 from bandit_envs.files.source import Source
+
+FEWEST_STEPS = 10
 
 
 class Log:
     """The visits in order of time, each with its pool. Articles are numbered in order of id."""
 
     def __init__(self, source: Source) -> None:
-        reader = reader_for(source)
+        reader = YahooReader(source) if is_yahoo(source) else TableReader(source)
         as_read = Spool(reader.chunks())
         self.name, self.malformed = source.name, reader.malformed
         self.complaint = ""
@@ -36,39 +41,43 @@ class Log:
         if len(ids) < 2:
             raise ValueError(f"{self.name} has only the article {ids[0]!r}: there is no choice")
 
-        chunks: Iterable[Visits] = as_read
+        self.is_uniform = not len(as_read[0].chances) or bias.states_uniform(as_read)
+        log = as_read
         if not as_read[0].pools:
-            chunks = Spool(with_pools(as_read, len(ids)))
-        if newest_first(reader):
-            chunks = map(Visits.backwards, reversed(chunks))  # type: ignore[call-overload]
+            log = Spool(with_pools(as_read, len(ids), self.is_uniform))
+        self.least = self.least_chance(log)
+        chunks = map(Visits.backwards, reversed(log)) if newest_first(reader) else iter(log)
+        if self.is_uniform:
+            chunks = (chunk._replace(chances=np.empty(0)) for chunk in chunks)
         self.spool = Spool(renumbered(chunk, np.argsort(order)) for chunk in chunks)
-        self.largest_pool = max(len(pool) for chunk in self.spool for pool in chunk.pools)
         self.clicks = sum(int(chunk.clicks.sum()) for chunk in self.spool)
-        self.check_uniform()
+        bias.check_showings(self.spool, self.articles, self.least, self.name)
 
-    def check_uniform(self) -> None:
-        """Refuse a log that shows articles far more or less often than chance would."""
-        count = len(self.articles)
-        seen, expected = np.zeros(count), np.zeros(count)
-        for chunk in self.spool:
-            seen += np.bincount(chunk.shown, minlength=count)
-            for pool, visits in zip(chunk.pools, np.bincount(chunk.pool_of), strict=True):
-                expected[pool] += visits / len(pool)
-        if 2 * sum(np.count_nonzero(c.pool_sizes() == 1) for c in self.spool) > self.visits:
-            raise ValueError(f"{self.name} offers one article at a time; sort the log by time")
-        gaps = np.abs(seen - expected)
-        if gaps.sum() > 0.1 * self.visits + 3 * np.sqrt(expected).sum():
-            worst = gaps.argmax()
+    def least_chance(self, log: Spool) -> float:
+        """The smallest chance that an article had of being shown."""
+        uniform = 1 / max(len(pool) for chunk in log for pool in chunk.pools)
+        if not len(log[0].chances):
+            return uniform
+        stated = min(np.fmin.reduce(chunk.chances, initial=1) for chunk in log)
+        bias.check_chances(log, stated, self.is_uniform, self.name)
+        if self.is_uniform:
+            return uniform
+        if gaps := sum(np.count_nonzero(np.isnan(chunk.chances)) for chunk in log):
             raise ValueError(
-                f"{self.name} shows {self.articles[worst]!r} {seen[worst]:,.0f} times, where a "
-                f"uniform random choice gives about {expected[worst]:,.0f}, so replay would be "
-                "biased. If the articles on offer varied, list them in a column named 'pool'"
+                f"{self.name} is not uniform, so every visit needs a propensity; {gaps:,} have none"
             )
+        if stated * self.visits < FEWEST_STEPS:
+            raise ValueError(
+                f"{self.name} is too short to replay without bias: with a propensity as low as "
+                f"{stated:.3g}, {FEWEST_STEPS} steps take {FEWEST_STEPS / stated:,.0f} visits, and "
+                f"it has {self.visits:,}"
+            )
+        return min(stated, uniform)
 
     def margin(self) -> float:
         """The 95% sampling error of a click-through rate that is replayed from the whole log."""
         rate = (self.clicks + 1) / (self.visits + 2)
-        return 1.96 * math.sqrt(rate * (1 - rate) * self.largest_pool / self.visits)
+        return 1.96 * math.sqrt(rate * (1 - rate) / (self.least * self.visits))
 
 
 @functools.lru_cache(maxsize=8)
@@ -80,23 +89,30 @@ def read_log(source: Source) -> Log:
 
 
 class Thinned:
-    """An iterator over a log, in which each visit is kept with a chance that grows with its pool.
+    """An iterator over a log, in which a visit is kept in inverse proportion to its propensity.
 
-    A visit matches the agent's choice with a chance of 1 / its pool's size, so all count equally.
+    That is rejection sampling: each article
+    on offer is then shown and kept with the same chance at every visit.
     """
 
     def __init__(self, source: Source, keep: float, rng: np.random.Generator) -> None:
         self.source, self.keep, self.rng, self.done = source, keep, rng, 0
+        self.has_kept = False
 
     def __next__(self) -> Visits:
         log = read_log(self.source)
-        if self.done == len(log.spool):
-            raise StopIteration
-        chunk = log.spool[self.done]
-        self.done += 1
-        kept = self.rng.random(len(chunk.shown)) < self.keep * chunk.pool_sizes() / log.largest_pool
-        kept[-1] |= self.done == len(log.spool)  # So that every episode has a step.
-        return chunk._replace(shown=np.where(kept, chunk.shown, DROPPED).astype(np.int32))
+        while self.done < len(log.spool):
+            chunk = log.spool[self.done]
+            self.done += 1
+            kept = self.rng.random(len(chunk.shown)) < self.keep * chunk.weights(log.least)
+            self.has_kept |= bool(kept.any())
+            # So that every episode has a step.
+            kept[-1] |= self.done == len(log.spool) and (log.is_uniform or not self.has_kept)
+            if log.is_uniform:
+                return chunk._replace(shown=np.where(kept, chunk.shown, DROPPED).astype(np.int32))
+            if kept.any():  # Few may be, so the others are left out to keep the search short.
+                return chunk.only(kept)
+        raise StopIteration
 
 
 def in_order_of_id(ids: list[str], name: str) -> list[int]:
@@ -117,10 +133,11 @@ def renumbered(chunk: Visits, numbers: np.ndarray) -> Visits:
     return chunk._replace(shown=numbers[chunk.shown].astype(np.int32), pools=pools)
 
 
-def with_pools(log: Spool, count: int) -> Iterator[Visits]:
+def with_pools(log: Spool, count: int, is_uniform: bool) -> Iterator[Visits]:
     """For a log that names no pools: an article is on offer from its first showing to its last.
 
     One that is shown as near to an end of the log as chance explains is on offer up to that end.
+    A log that is not uniform may just neglect an article, so there all are on offer throughout.
     """
     first, last, seen, total = np.full(count, np.inf), np.zeros(count), np.zeros(count), 0
     for chunk in log:
@@ -129,7 +146,8 @@ def with_pools(log: Spool, count: int) -> Iterator[Visits]:
         np.minimum.at(first, chunk.shown, places)
         np.maximum.at(last, chunk.shown, places)
         seen += np.bincount(chunk.shown, minlength=count)
-    slack = 12 * np.where(seen > 3, (last - first + 1) / seen, total)
+    gaps = np.where(seen > 3, (last - first + 1) / seen, count)
+    slack = 12 * gaps if is_uniform else np.full(count, np.inf)
     first, ends = np.where(first < slack, 0, first), np.where(total - last < slack, total, last + 1)
     changes, total = np.union1d(first, ends), 0
     for chunk in log:

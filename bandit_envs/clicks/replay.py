@@ -1,7 +1,6 @@
-"""Rejection replay of a uniformly logged click file (Li, Chu, Langford and Wang, 2011)."""
+"""Rejection replay of a click log (Li, Chu, Langford and Wang, 2011)."""
 
 import math
-import os
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -13,7 +12,7 @@ from bandit_envs.base import BanditEnv, arm_space
 from bandit_envs.clicks import synthetic
 from bandit_envs.clicks.log import Thinned, read_log
 from bandit_envs.clicks.visits import DROPPED, visits
-from bandit_envs.files.source import Source
+from bandit_envs.files.source import File, Source
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,14 +58,14 @@ class ClickLogEnv(BanditEnv):
     ## Reward
     That visit's click, 1 or 0. A log has no true means, so there is no `regret` in `info`; the mean
     reward is an unbiased estimate of the agent's live click-through rate. A match is likelier in a
-    small pool, so visits are thinned to give each the same chance of counting.
+    small pool or with a high propensity, so visits are thinned to give each the same chance.
 
     ## End
     `truncated` at the horizon, or when the log has no more showings of an article that is on offer.
 
     ## Arguments
-    - `file`: Yahoo! R6A or R6B, Open Bandit, or a CSV of article and click. By default, a synthetic
-      log is drawn from the seed.
+    - `file`: Yahoo! R6A or R6B, Open Bandit, or a table of article, click and perhaps propensity.
+      By default, a synthetic log is drawn from the seed. `encoding="utf-8"`: that of a text file.
     - `keep=0.5`: the share of a file's visits that a run uses, drawn from its seed. With 1, all
       runs meet the same visits.
     - `horizon`: by default, all that the file holds, or 20,000 for the synthetic log.
@@ -76,25 +75,26 @@ class ClickLogEnv(BanditEnv):
 
     def __init__(
         self,
-        file: str | os.PathLike[str] | None = None,
+        file: File | None = None,
         keep: float = 0.5,
         horizon: int | None = None,
         render_mode: str | None = None,
+        encoding: str = "utf-8",
     ) -> None:
         self.keep = checks.number("keep", keep, 0.001, 1)
-        self.source = None if file is None else Source.of(file)
+        self.source = None if file is None else Source.of(file, encoding)
         horizon = None if horizon is None else checks.integer("horizon", horizon)
         self.note = "Reward/step is the click-through rate; a log has no true means, so no regret. "
         if self.source is None:
             self.articles = [str(number) for number in range(synthetic.ARTICLES)]
-            self.keep, self.largest_pool, self.malformed = 1, synthetic.POOL, 0
+            self.keep, self.malformed = 1, 0
             horizon = horizon or 20_000
             self.note += "The log is synthetic, and new in each run."
         else:
             log = read_log(self.source)
-            self.articles, self.largest_pool = log.articles, log.largest_pool
+            self.articles = log.articles
             self.malformed, self.digest = log.malformed, self.source.digest()
-            matches = log.visits * self.keep / log.largest_pool
+            matches = log.visits * self.keep * log.least
             most = min(math.ceil(matches + 8 * math.sqrt(matches) + 8), log.visits)
             horizon = min(horizon or most, most)
             self.note += (
@@ -102,6 +102,11 @@ class ClickLogEnv(BanditEnv):
                 f"Intervals hold for this log, whose own sampling error is ±{log.margin():.2g} "
                 f"or more, however many runs there are. {log.complaint}"
             ).strip()
+            if not log.is_uniform:
+                self.note += (
+                    f" Rejection sampling down to the least propensity, {log.least:.3g}, leaves "
+                    f"about {matches:,.0f} steps."
+                )
         super().__init__(arm_space(len(self.articles)), horizon, render_mode)
         self._reach = math.ceil(REACH * len(self.articles) / self.keep)
         self._mask = np.zeros(len(self.articles), np.int8)
@@ -110,7 +115,7 @@ class ClickLogEnv(BanditEnv):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    ) -> tuple[np.ndarray, dict[str, Any]]:
         observation, _ = super().reset(seed=seed)
         rng = np.random.default_rng(self.np_random.integers(2**63))
         self._stream = (
@@ -125,7 +130,7 @@ class ClickLogEnv(BanditEnv):
         self._offer()
         return observation, {"action_mask": self._mask.copy()}
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         action = self.applied(action)
         if self._over:
             raise gym.error.ResetNeeded("the episode is over or has not begun: call reset()")
@@ -147,7 +152,7 @@ class ClickLogEnv(BanditEnv):
         while True:
             while not self._exhausted and self._place + self._reach > len(self._visits.shown):
                 self._read_on()
-            shown, _, pool_of, pools = self._visits
+            shown, _, pool_of, pools, _ = self._visits
             if self._place == len(shown):
                 return False
             stop, pool = self._place + self._reach, pools[pool_of.item(self._place)]

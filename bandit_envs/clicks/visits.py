@@ -21,14 +21,24 @@ class Visits(NamedTuple):
     pool_of: np.ndarray
     """By visit: the place in `pools` of the articles that it could have been shown. Never falls."""
     pools: list[np.ndarray]
+    chances: np.ndarray = np.empty(0)
+    """By visit: the chance that its article had. Empty if that is 1 / the size of its pool."""
 
     def pool_sizes(self) -> np.ndarray:
         """By visit."""
         return np.array([len(pool) for pool in self.pools])[self.pool_of]
 
+    def weights(self, least: float) -> np.ndarray:
+        """By visit: the chance of keeping it that leaves every article the chance `least`."""
+        return least / self.chances if len(self.chances) else least * self.pool_sizes()
+
+    def only(self, kept: np.ndarray) -> "Visits":
+        return Visits(self.shown[kept], self.clicks[kept], self.pool_of[kept], self.pools)
+
     def backwards(self) -> "Visits":
         pool_of = len(self.pools) - 1 - self.pool_of[::-1]
-        return Visits(self.shown[::-1], self.clicks[::-1], pool_of, self.pools[::-1])
+        shown, clicks, chances = self.shown[::-1], self.clicks[::-1], self.chances[::-1]
+        return Visits(shown, clicks, pool_of, self.pools[::-1], chances)
 
     def continued(self, start: int, more: "Visits") -> "Visits":
         """These visits from `start` on, and then `more`."""
@@ -70,3 +80,6 @@ class Spool:
 
     def __iter__(self) -> Iterator[Visits]:
         return (self[place] for place in range(len(self)))
+
+    def __reversed__(self) -> Iterator[Visits]:
+        return (self[place] for place in reversed(range(len(self))))

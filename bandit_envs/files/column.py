@@ -1,8 +1,10 @@
 """A column of a table, as text or numbers."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from bandit_envs.files import decimals
 from bandit_envs.files.source import Source
 
 TEXT: np.dtype = np.dtypes.StringDType()
-GAPS = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"]
+GAPS = ["", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,23 @@ class Column:
         gaps = np.strings.str_len(self.texts) <= 4
         gaps[gaps] = [text.lower() in GAPS for text in self.texts[gaps].tolist()]
         return gaps
+
+    def typical(self) -> str:
+        """An early value, with its digits and letters laid out as most are. Or else ""."""
+        texts = list(islice((text for text in self if text.lower() not in GAPS), 7))
+        shapes = [re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text)) for text in texts]
+        return texts[shapes.index(max(shapes, key=shapes.count))] if texts else ""
+
+    def glance(self) -> Floats:
+        """Numbers or NaN, to judge what the column holds. Unlike `numbers`, it refuses nothing."""
+        readings = (decimals.values(self.texts, mark) for mark in ".,")
+        best = min(readings, key=lambda values: np.isnan(values).sum())
+        return np.where(np.isfinite(best), best, np.nan)
+
+    def codes(self) -> Ints:
+        """By row: a number for its text, counted in order of first appearance."""
+        seen: dict[str, int] = {}
+        return np.array([seen.setdefault(text, len(seen)) for text in self], np.int64)
 
     def only(self, rows: Bools | Ints) -> "Column":
         return Column(self.source, self.name, self.lines[rows], self.texts[rows], self.separator)

@@ -38,11 +38,16 @@ def key(name: str) -> str:
     return re.sub(r"[(\[].*[)\]]|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def words(name: str) -> set[str]:
+    """Those of `Order date`, `order_date` or `OrderDate`, in lower case."""
+    return set(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
 def find_layout(lines: list[str], expected: Iterable[str]) -> Layout:
     """From a file's first lines, of which one at least holds something.
 
     The separator is the one that shows the most `expected` names in the header, or else the first
-    that divides the rows.
+    that divides both it and the rows.
     """
     keys, found = set(map(key, expected)), []
     for separator in SEPARATORS:
@@ -53,21 +58,22 @@ def find_layout(lines: list[str], expected: Iterable[str]) -> Layout:
             head = header(rows, median_high(row.numbers for row in later))
             head = head or Row(rows[0].line - 1, [""] * width)
             layout = Layout(separator, head.cells[: max(head.width, width)], head.line)
-            found.append(((head.known, width > 1, width == 1 and separator == ","), layout))
+            rank = head.known, width > 1, head.width >= width > 1, width == 1 and separator == ","
+            found.append((rank, layout))
     return max(found, key=lambda entry: entry[0])[1]
 
 
 def header(rows: list[Row], numbers: int) -> Row | None:
-    """The row with the most expected names or, failing that, the wordiest above the data.
+    """Of the rows above the data: the one with the most expected names, or else the wordiest.
 
-    A row of data usually holds so many `numbers`.
+    A row of data usually holds so many `numbers`. A row with none may be the header anywhere.
     """
-    named = [row for row in rows if row.known and row.numbers < max(numbers, 1)]
-    if named := named or [row for row in rows[:1] if row.known]:
+    above = list(takewhile(lambda row: 2 * row.numbers <= numbers, rows if numbers else rows[:1]))
+    named = [row for row in rows if row.known and (not row.numbers or row in (above or rows[:1]))]
+    if named:
         return max(named, key=lambda row: (row.known, row.words))
     if rows[0].cells == ["", *map(str, range(rows[0].width - 1))]:  # As pandas saves an array.
         return rows[0]
-    above = takewhile(lambda row: 2 * row.numbers <= numbers, rows if numbers else rows[:1])
     wordy = [row for row in above if row.words > row.numbers]
     return max(wordy, key=lambda row: (row.words, row.line), default=None)
 

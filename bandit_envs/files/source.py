@@ -1,8 +1,10 @@
 """A user's file: its bytes, plain or compressed, and its identity."""
 
+import codecs
 import functools
 import gzip
 import hashlib
+import io
 import os
 import zipfile
 import zlib
@@ -14,6 +16,8 @@ from typing import IO, cast
 
 import xxhash
 
+from bandit_envs.files import binary
+
 File = str | os.PathLike[str]
 
 
@@ -24,16 +28,24 @@ class Source:
     path: Path
     size: int
     modified: int
+    encoding: str
 
     @classmethod
-    def of(cls, file: File) -> "Source":
+    def of(cls, file: File, encoding: str = "utf-8") -> "Source":
         if not isinstance(file, str | os.PathLike):
             raise TypeError(f"file must be a path, not {file!r}")
         path = Path(file).expanduser().absolute()
         status = path.stat()
         if not path.is_file():
             raise ValueError(f"{path} is not a regular file")
-        return cls(path, status.st_size, status.st_mtime_ns)
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding)
+            encoding = codecs.lookup(encoding).name
+        except (LookupError, TypeError):
+            raise ValueError(f"encoding must be a name like 'cp1252', not {encoding!r}") from None
+        if encoding == "utf-8" or path.suffix.lower() in binary.SUFFIXES:
+            encoding = "utf-8-sig"
+        return cls(path, status.st_size, status.st_mtime_ns, encoding)
 
     @property
     def name(self) -> str:
@@ -50,12 +62,14 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The contents. A name ending in .gz or .zip is unpacked on the way."""
+        """The contents: unpacked from .gz or .zip, and as CSV from .xlsx or .parquet."""
         suffix = self.path.suffix.lower()
-        if suffix in (".xlsx", ".xls", ".ods"):
-            raise ValueError(f"{self.name} is a workbook: save the sheet as CSV")
+        if suffix in (".xls", ".ods"):
+            raise ValueError(f"{self.name} is a {suffix} workbook: save it as .xlsx or CSV")
         try:
-            if suffix == ".zip":
+            if suffix in binary.SUFFIXES:
+                yield io.BytesIO(converted(self))
+            elif suffix == ".zip":
                 with zipfile.ZipFile(self.path) as archive, archive.open(member(archive)) as file:
                     yield file
             else:
@@ -63,6 +77,11 @@ class Source:
                     yield cast(IO[bytes], file)
         except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
             raise ValueError(f"{self.name} cannot be unpacked: {error}") from error
+
+
+@functools.lru_cache(maxsize=1)
+def converted(source: Source) -> bytes:
+    return binary.as_csv(source.path)
 
 
 def member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:

@@ -8,14 +8,16 @@ Whatever cannot be read is a ValueError that names the file, the line and the va
 """
 
 import csv
+import functools
 import io
 import itertools
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 
 import numpy as np
 
-from bandit_envs.files import dates
+from bandit_envs.arrays import Ints
+from bandit_envs.files import binary
 from bandit_envs.files.column import TEXT, Column
 from bandit_envs.files.layout import SEPARATORS, find_layout, key
 from bandit_envs.files.source import File, Source
@@ -27,9 +29,12 @@ MAX_LINE = 1 << 22
 HEAD_LINES, HEAD_CHARACTERS = 100, 1 << 18
 CHUNK_CELLS = 20_000
 
+Row = tuple[int, list[str]]
+"""A line number, from 1, and the cells that start on that line."""
+
 
 class Table:
-    """A CSV file in UTF-8, plain, gzipped or zipped. Making one reads only its first lines.
+    """A CSV file, plain, gzipped or zipped; the first sheet of a workbook; or a Parquet file.
 
     `expected` holds names that the header may have; they help to tell it from a title.
     """
@@ -49,15 +54,19 @@ class Table:
         # Under the wrong separator, a whole line is one cell.
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         self.separator, self.names, self.skip = find_layout(head, expected)
+        self.has_header = any(self.names)
 
     @contextmanager
     def lines(self) -> Iterator[Iterator[str]]:
-        name = self.source.name
+        name, encoding = self.source.name, self.source.encoding
         try:
-            with self.source.open() as file, io.TextIOWrapper(file, "utf-8-sig") as text:
+            with self.source.open() as file, io.TextIOWrapper(file, encoding) as text:
                 yield short_lines(text, self.source)
-        except UnicodeDecodeError as error:
-            raise ValueError(f"{name} is not UTF-8 text: save it as 'CSV UTF-8'") from error
+        except UnicodeError as error:
+            raise ValueError(
+                f"{name} is not {encoding.removesuffix('-sig').upper()} text: save it as "
+                "'CSV UTF-8', or state its encoding, as in encoding='cp1252' or encoding='utf-16'"
+            ) from error
 
     def find(self, *names: str) -> int | None:
         """The place of the column with the first of these names that the header has."""
@@ -72,24 +81,26 @@ class Table:
     def require(self, *names: str) -> int:
         if (place := self.find(*names)) is None:
             found = f"its header is {self.names!r:.300}" if any(self.names) else "it has no header"
+            if self.source.path.suffix.lower() in binary.WORKBOOKS:
+                found += ", and only the first sheet is read"
             wanted = " or ".join(map(repr, names))
             raise ValueError(f"{self.source.name} needs a column named {wanted}; {found}")
         return place
 
-    def time_columns(self, *names: str) -> list[int]:
-        """The column of times, or those of the date and the time of day; perhaps none.
+    def rename(self, names: list[str], skip: int | None = None) -> None:
+        """Give the columns other names, and perhaps start the data below another line."""
+        self.names, self.skip = names, self.skip if skip is None else skip
+        self.__dict__.pop("head", None)
 
-        Failing a usual name or one of `names`, it is the first column that starts with a date.
-        """
-        date, clock = self.find("date"), self.find("time")
-        _, cells = next(self.rows(), (0, [""] * len(self.names)))
-        if date is not None and clock is not None and ":" in cells[clock]:
-            return [date, clock]
-        if (named := self.find(*names, *dates.NAMES)) is not None:
-            return [named]
-        return [place for place, cell in enumerate(cells) if dates.is_date(cell.strip())][:1]
+    @functools.cached_property
+    def head(self) -> list[Column]:
+        """Every column's first rows."""
+        places = range(len(self.names))
+        with closing(self.rows()) as rows:
+            first = itertools.islice(rows, min(HEAD_LINES, CHUNK_CELLS // len(places) + 5))
+            return self.columns(places, *gather(list(first), places))
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
+    def rows(self) -> Generator[Row, None, None]:
         """Each row's line and cells, less empty rows, comments and repeats of the header.
 
         Cells keep their trailing spaces. Short rows are padded; a long one is left for `overfull`.
@@ -126,8 +137,7 @@ class Table:
         width, name = len(self.names), self.source.name
         if self.source.size > MAX_BYTES:
             raise ValueError(f"{name} is over the limit of {MAX_BYTES // 10**9} GB; split it")
-        rows, count = self.rows(), 0
-        numbers, parts = [np.empty(0, int)], [np.empty((0, len(places)), TEXT)]
+        rows, count, parts = self.rows(), 0, [gather([], places)]
         while chunk := list(itertools.islice(rows, CHUNK_CELLS // width + 1)):
             if (count := count + len(chunk) * len(places)) > MAX_CELLS:
                 raise ValueError(f"{name} is over the limit of {MAX_CELLS:,} cells; split it")
@@ -138,20 +148,22 @@ class Table:
                         f"{self.separator.join(cells)!r:.80} has more than the table's {width} "
                         f"cells; put quotes around a value that holds {self.separator!r}",
                     )
-            numbers.append(np.array([line for line, _ in chunk]))
-            picked = [cells[place].strip() for _, cells in chunk for place in places]
-            parts.append(np.array(picked, TEXT).reshape(len(chunk), -1))
-        lines, texts = np.concatenate(numbers), np.concatenate(parts)
+            parts.append(gather(chunk, places))
+        return self.columns(places, *map(np.concatenate, zip(*parts, strict=True)))
+
+    def columns(self, places: Sequence[int], lines: Ints, texts: np.ndarray) -> list[Column]:
+        names = [self.names[place] or f"column {place + 1}" for place in places]
         return [
-            Column(
-                self.source,
-                self.names[place] or f"column {place + 1}",
-                lines,
-                texts[:, i],
-                self.separator,
-            )
-            for i, place in enumerate(places)
+            Column(self.source, name, lines, cells, self.separator)
+            for name, cells in zip(names, texts.T, strict=True)
         ]
+
+
+def gather(rows: list[Row], places: Sequence[int]) -> tuple[Ints, np.ndarray]:
+    """The rows' line numbers, and their cells at these places."""
+    picked = [cells[place].strip() for _, cells in rows for place in places]
+    lines = np.array([line for line, _ in rows], np.int64)
+    return lines, np.array(picked, TEXT).reshape(len(rows), len(places))
 
 
 def short_lines(text: io.TextIOWrapper, source: Source) -> Iterator[str]:

@@ -1,13 +1,11 @@
 """Betting on the size of an exchange rate's next move."""
 
-import os
-
 import numpy as np
 
 from bandit_envs import checks
 from bandit_envs.arms.base import ArmEnv
 from bandit_envs.arrays import Bools, Floats
-from bandit_envs.files.source import Source
+from bandit_envs.files.source import File, Source
 from bandit_envs.forex.rates import BUNDLED, read_rates
 from bandit_envs.noise import Bernoulli
 
@@ -36,10 +34,11 @@ class ForExEnv(ArmEnv):
     `regret` is measured against a forecaster who is never wrong: it is 1 for each lost bet.
 
     ## Arguments
-    - `file`: ECB, Dukascopy, HistData or plain CSV. By default, the bundled extract of the daily
-      euro reference rates (source: European Central Bank).
+    - `file`: a vendor's file or a plain table; `docs/data.md` has the layouts. By default, the
+      bundled extract of the daily euro reference rates (source: European Central Bank).
     - `column`: the one series to play. `every=1`: use only every so many quotes.
     - `decimal`, `day_first`: for a file whose numbers or dates can be read in two ways.
+      `encoding="utf-8"`: that of a text file.
     - `n_arms=2`. `horizon`: by default three quarters of the longest series, so that runs start at
       different dates; at most all of it. Shorter series are left out.
 
@@ -48,7 +47,7 @@ class ForExEnv(ArmEnv):
 
     def __init__(
         self,
-        file: str | os.PathLike[str] | None = None,
+        file: File | None = None,
         column: str | None = None,
         every: int = 1,
         decimal: str | None = None,
@@ -56,12 +55,13 @@ class ForExEnv(ArmEnv):
         n_arms: int = 2,
         horizon: int | None = None,
         render_mode: str | None = None,
+        encoding: str = "utf-8",
     ) -> None:
         if not isinstance(column, str | None):
             raise TypeError(f"column must be a name, not {column!r}")
         n_arms = checks.integer("n_arms", n_arms, 2, CALIBRATION)
         every = checks.integer("every", every)
-        source = Source.of(BUNDLED if file is None else file)
+        source = Source.of(BUNDLED) if file is None else Source.of(file, encoding)
         rates = read_rates(source, column, decimal, day_first)
         moves = {name: move_sizes(rates[name][::every]) for name in sorted(rates, key=str.upper)}
         longest = max(map(len, moves.values()))

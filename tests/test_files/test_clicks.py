@@ -9,7 +9,7 @@ import pytest
 
 import agents
 from bandit_envs.arms.piecewise import PiecewiseBernoulliEnv
-from bandit_envs.clicks import formats
+from bandit_envs.clicks import reader
 from bandit_envs.clicks.replay import ClickLogEnv
 
 VISITS = [(7, 1), (10, 0), (10, 1), (7, 0), (7, 1), (10, 1), (7, 1), (10, 0)]
@@ -52,7 +52,7 @@ def highest(mask):
 )
 @pytest.mark.parametrize("order", [1, -1])
 def test_formats_replay_by_hand(saved, monkeypatch, header, row, order):
-    monkeypatch.setattr(formats, "CHUNK", 3)
+    monkeypatch.setattr(reader, "CHUNK", 3)
     env = ClickLogEnv(saved(gzip.compress(log(header, row, order=order).encode()), "a.gz"), keep=1)
     assert (env.articles, env.malformed) == (["7", "10"], 0)
     assert episode(env, highest) == [0, 1, 1, 0]
@@ -144,11 +144,12 @@ def test_the_synthetic_log_says_so_and_replaces_its_articles():
     [
         ("arm,click\n", "holds 0 visits"),
         ("arm,click\na,12\nb,30\n", "line 2, has the click '12'"),
+        ("arm,click,visits\na,1,40\nb,0,25\n", "line 2: '40' under 'visits' counts visits"),
         ("arm,click\na,1\na,0\n", "no choice"),
         ("arm,click\nred,1\nRed,0\n", "spell them alike"),
         ("arm,click\n" + "a,1\na,0\na,0\nb,0\n" * 200, "replay would be biased"),
         ("arm,click\n" + "a,1\n" * 200 + "b,0\n" * 200, "sort the log"),
-        ("arm,click,propensity\na,1,0.7\nb,0,0.3\n", "line 2: the propensity 0.7"),
+        ("arm,click,propensity\na,1,0.7\nb,0,0.3\n", "too short to replay without bias"),
         ("time,arm,click\n1,a,1\n3,b,0\n2,a,0\n", "line 4: the time goes back"),
         ("arm,click\n" + "".join(f"{i},0\n" for i in range(10_001)), "limit of 10,000 articles"),
     ],

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import agents
+from bandit_envs.files.source import Source
 from bandit_envs.forex.env import ForExEnv
+from bandit_envs.forex.rates import read_rates
 from tests.problems import play
 
 RATES = [1.3012, 1.3020, 1.2990, 1.2991, 1.3100, 1.3105]
@@ -26,6 +28,19 @@ def plain(rates):
         ("", "{t:%Y.%m.%d,%H:%M},1.1,1.4,1.0,{r},0"),
         ("Gmt time,Open,High,Low,Close,Volume", "{t:%d.%m.%Y %H:%M:%S}.000,1.1,1.4,1.0,{r},7"),
         ("Local time,Ask,Bid,AskVolume,BidVolume", "{t:%d.%m.%Y %X}.120 GMT+0300,{ask},{bid},1,2"),
+        ("", "{t:%Y.%m.%d},1.1,1.4,1.0,{r},61012,0"),
+        ("", "{t:%Y.%m.%d,%H:%M},{bid},{ask}"),
+        ("", "EUR/USD,{t:%Y%m%d %X}.120,{bid},{ask}"),
+        ("DATE,DEXUSEU", "{t:%Y-%m-%d},{r}\n{t:%Y-%m-%d},."),
+        ("Price,Close,High,Low,Volume\nTicker,X,X,X,X\nDate,,,,", "{t:%Y-%m-%d},{r},1.4,1.0,0"),
+        ("Date,Close,Open\n,X,X", "{t:%Y-%m-%d},{r},1.4"),
+        ("Ticker,X,X\nPrice,Open,Close\nDate,,", "{t:%Y-%m-%d},1.4,{r}"),
+        ("<DATE>\t<TIME>\t<BID>\t<ASK>\t<LAST>", "{t:%Y.%m.%d\t%X}.051\t{bid}\t{ask}\t"),
+        ("<DATE>,<TIME>,<LAST>,<BID>,<ASK>", "20240110,{t:%d}3000,0.000,{bid},{ask}"),
+        ("Trade date,Time,EURUSD,Tick volume", "{t:%Y-%m-%d},{t:%w}:00,{r},7"),
+        ("Year,Month,Day,Rate", "{later.year},{later.month},{later.day},{r}"),
+        ("Tag,EURUSD", "453{t:%d},{r}"),
+        ("date,base,quote,rate", "{t:%F} 9:00,EUR,USD,{r}\n{t:%F} 9:00,EUR,DKK,7.46"),
         ("Kurse\n\nKurs;Datum", "{comma};{t:%d.%m.%y}"),
         ("date,currency,rate", "{t:%m/%d/%Y},usd,{r}\n{t:%m/%d/%Y},DKK,7.46"),
     ],
@@ -33,11 +48,35 @@ def plain(rates):
 @pytest.mark.parametrize("order", [1, -1])
 def test_formats_give_the_same_moves(saved, header, row, order):
     rows = [
-        row.format(t=t, r=r, bid=r - 0.01, ask=r + 0.01, comma=str(r).replace(".", ","))
+        row.format(
+            t=t,
+            later=t + timedelta(days=354),
+            r=r,
+            bid=r - 0.01,
+            ask=r + 0.01,
+            comma=str(r).replace(".", ","),
+        )
         for t, r in zip(DAYS, RATES, strict=True)
     ]
     [moves] = ForExEnv(saved("\n".join([header, *rows[::order]]))).moves.values()
     np.testing.assert_allclose(moves, np.abs(np.log(np.divide(RATES[1:], RATES[:-1]))))
+
+
+def rates_of(path):
+    return {
+        name: rates.tolist() for name, rates in read_rates(Source.of(path), *[None] * 3).items()
+    }
+
+
+def test_a_tick_may_give_only_the_side_that_moved(saved):
+    path = saved("time,bid,ask\n23:59:58,100,\n23:59:59,,102\n00:00:00,101,\n00:00:01,,\n0:01,,104")
+    assert rates_of(path) == {"bid and ask": [101, 101.5, 102.5]}
+
+
+def test_yfinance_gives_the_close_of_each_ticker(saved):
+    header = "Price,Close,Close,Open,Open\nTicker,A,B,A,B\nDate,,,,\n"
+    path = saved(header + "2024-01-01,1.5,7.5,1,7\n2024-01-02,1.25,7.25,1,7\n")
+    assert rates_of(path) == {"A": [1.5, 1.25], "B": [7.5, 7.25]}
 
 
 def test_bets_by_hand(saved):
@@ -90,6 +129,13 @@ def test_choosing_a_series_and_thinning_it():
         ("date,rate\n2024-01-01,1.5\n2024-01-01,1.6\n", "line 3: .* comes twice"),
         ("date,rate\n01/02/2024,1.5\n01/03/2024,1.6\n", "day_first"),
         ("1,2,3\n4,5,6\n", "needs a header"),
+        ("1.31,1.32\n1.21,1.22\n", "needs a header"),
+        ("2024-01-01,1.2,1.3,1.1,1.4,9\n2024-01-02,1.2,1.3,1.1,1.4,8\n", "needs a header"),
+        ("date,low,high,close\n2024-01-01,1.1,1.3,5000\n", "not between the low and the high"),
+        ("date,bid,ask\n2024-01-01,1.1,5000\n", "bids that are far from the asks"),
+        ("Umsatz\n" + "6100\n7400\n5200\n" * 5, "'Umsatz' in t.csv does not look like a rate"),
+        (plain([1.1, 150.2] * 9), "does not look like a rate"),
+        ("time,Bank,rate\n9:00,a,1.1\n9:00,b,1.2\n9:01,a,1.1\n9:01,b,1.3\n", "for each 'Bank'"),
     ],
 )
 def test_messages_name_the_cause(saved, text, message):

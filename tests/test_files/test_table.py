@@ -5,18 +5,19 @@ import zipfile
 from datetime import UTC, datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from bandit_envs.files import table as module
-from bandit_envs.files.dates import times
 from bandit_envs.files.source import Source
 from bandit_envs.files.table import Table
+from bandit_envs.files.times import read_times
 
 CLEAN = "action,reward\nred,0.5\nblue,1234.25\n"
 
 
-def outcomes(path):
-    table = Table(path, ["action", "reward"])
+def outcomes(path, encoding="utf-8"):
+    table = Table(Source.of(path, encoding), ["action", "reward"])
     actions, rewards = table.read(table.require("action"), table.require("reward"))
     return list(actions), rewards.numbers().tolist()
 
@@ -40,6 +41,44 @@ def outcomes(path):
 )
 def test_spellings_of_one_table(saved, text):
     assert outcomes(saved(text)) == (["red", "blue"], [0.5, 1234.25])
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "UTF-16", "utf8"])
+def test_a_stated_encoding(saved, encoding):
+    path = saved("action;reward\ngrün;0,5 €\n".encode(encoding))
+    assert outcomes(path, encoding) == (["grün"], [0.5])
+    with pytest.raises(ValueError, match=r"is not ASCII text: .* state its encoding"):
+        outcomes(path, "ascii")
+    with pytest.raises(ValueError, match="encoding must be a name like 'cp1252', not 'ansi-7'"):
+        outcomes(path, "ansi-7")
+
+
+def test_a_workbook_is_its_first_sheet_and_lines_are_its_rows(tmp_path):
+    def workbook(name, **sheets):
+        with pd.ExcelWriter(tmp_path / name) as writer:
+            for title, rows in sheets.items():
+                pd.DataFrame(rows).to_excel(writer, sheet_name=title, header=False, index=False)
+        return tmp_path / name
+
+    rows = [
+        [None, None],
+        ["Sales\nof May", None],
+        ["action", "reward"],
+        ["NA", 1.234],
+        ["grün", 1200],
+    ]
+    path = workbook("a.xlsx", May=rows, Notes=[["by", "me"]])
+    assert outcomes(path, "cp1252") == (["NA", "grün"], [1.234, 1200])
+    with pytest.raises(ValueError, match=r"b\.xlsx, line 6: 'oops'"):
+        outcomes(workbook("b.xlsx", May=[*rows, ["red", "oops"]]))
+    with pytest.raises(ValueError, match="same table on the sheets 'May' and 'June'"):
+        outcomes(workbook("c.xlsx", May=rows, June=rows[2:]))
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet"])
+def test_a_file_that_is_not_what_its_name_says(saved, name):
+    with pytest.raises(ValueError, match=f"{name} cannot be read as"):
+        outcomes(saved(CLEAN, name))
 
 
 def test_compressed_files(saved, tmp_path):
@@ -94,6 +133,10 @@ def test_a_header_with_unknown_names_is_found_and_no_data_is_lost(saved, text, n
 def column(saved, *cells):
     table = Table(saved("x;y\n" + "".join(f"{cell};1\n" for cell in cells)), ["x"])
     return table.read(0)[0]
+
+
+def times(cells, day_first=None):
+    return read_times([cells], day_first)
 
 
 def test_gaps_and_a_stated_decimal_mark(saved):

@@ -1,0 +1,44 @@
+"""Workbooks and Parquet files as CSV text, so that one reader serves every kind of table."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (*WORKBOOKS, ".parquet")
+
+
+def as_csv(path: Path) -> bytes:
+    """In UTF-8. A line's number is that of its row in the sheet."""
+    import pandas as pd
+
+    try:
+        with path.open("rb") as file:
+            if path.suffix.lower() == ".parquet":
+                frame = pd.read_parquet(file)
+                labelled = any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex)
+                return frame.to_csv(index=labelled).encode()
+            sheets = pd.read_excel(
+                file, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+            )
+    except (ImportError, MemoryError, PermissionError):
+        raise
+    except Exception as error:  # The libraries raise errors of many kinds for a damaged file.
+        raise ValueError(f"{path.name} cannot be read as {path.suffix}: {error}") from error
+    (title, first), *others = sheets.items()
+    for other, sheet in others:
+        if headings(first) & headings(sheet):
+            raise ValueError(
+                f"{path.name} has the same table on the sheets {title!r} and {other!r}: "
+                "keep one, or put all rows on the first"
+            )
+    one_line = first.map(lambda cell: " ".join(cell.splitlines()) if type(cell) is str else cell)
+    return one_line.to_csv(header=False, index=False).encode()
+
+
+def headings(sheet: "pd.DataFrame") -> set[tuple[str, ...]]:
+    """The rows near the top that hold several cells, all of them text."""
+    rows = (tuple(cell for cell in row if cell != "") for row in sheet.head(20).to_numpy())
+    return {row for row in rows if len(row) > 1 and all(type(cell) is str for cell in row)}

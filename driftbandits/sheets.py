@@ -1,67 +1,49 @@
-"""A live agent's CSV files: decisions go out, and outcomes and histories come in."""
+"""The tables that a live agent learns from: outcomes of its decisions, and histories."""
 
-import csv
-import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from agents.arms.base import ArmAgent
 from agents.base import Agent
-from agents.live.decision import Decision
 from agents.live.rows import RowError
+from bandit_envs.arrays import Floats
 from bandit_envs.files import times
 from bandit_envs.files.column import Column, numbers
+from bandit_envs.files.layout import key
+from bandit_envs.files.source import Source
 from bandit_envs.files.table import Table
-from evaluation.text import as_cell, from_cell
+from driftbandits import pooling
+from driftbandits.labels import arm_finder
 
 DECISION = ("decision", "decision number", "decision id")
-TIME = ("timestamp", "datetime", "date", "time")
-STAMPS = ("date", "time_of_day")
-"""The parts of a row's time. The first may hold both."""
+FLAGS = {
+    "decimal='.' or decimal=','": "--decimal . or --decimal ,",
+    "day_first=True or day_first=False": "--day-first or --month-first",
+    "encoding='cp1252' or encoding='utf-16'": "--encoding cp1252 or --encoding utf-16",
+}
+"""How the readers' advice is spelt in the shell."""
 
 
-def write_decisions(agent: Agent, decisions: Iterable[Decision], out: TextIO) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    if isinstance(agent, ArmAgent):
-        cells = [as_cell(label) for label in labels(agent)]
-        writer.writerow(("decision", "arm", "probability"))
-        writer.writerows((n, cells[int(arm)], p and f"{p:.4g}") for n, arm, p in decisions)
-    else:
-        writer.writerow(("decision", "price"))
-        writer.writerows(decision[:2] for decision in decisions)
+class Fed(NamedTuple):
+    learnt: int
+    repeated: int
+    """The rows that an earlier sheet had already given."""
 
 
-def labels(agent: ArmAgent) -> list[str]:
-    """What each arm is called in a file or a command: its name, or else its number."""
-    names = agent.arm_names
-    taken = set(names)
-    return [name or (f"#{n}" if str(n) in taken else str(n)) for n, name in enumerate(names)]
-
-
-def arm_finder(agent: ArmAgent) -> Callable[[str], int | str]:
-    """From a label to its arm, in any letter case that is not ambiguous. Other text is passed on,
-    for the agent to refuse."""
-    exact = {label: arm for arm, label in enumerate(labels(agent))}
-    folded: dict[str, list[int]] = {}
-    for label, arm in exact.items():
-        folded.setdefault(fold(label), []).append(arm)
-
-    def find(text: str) -> int | str:
-        for label in (from_cell(text), text):
-            if label in exact:
-                return exact[label]
-        similar = folded.get(fold(from_cell(text)), [])
-        return similar[0] if len(similar) == 1 else text
-
-    return find
-
-
-def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+@contextmanager
+def advising_flags() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        for argument, flag in FLAGS.items():
+            if argument in str(error):
+                raise ValueError(str(error).replace(argument, flag)) from None
+        raise
 
 
 @dataclass(frozen=True)
@@ -73,60 +55,105 @@ class Sheet:
     decimal: str | None = None
     skip_empty: bool = False
     day_first: bool | None = None
+    encoding: str = "utf-8"
 
-    def feed(self, agent: Agent) -> int:
-        """Credit each reward to its decision. Returns how many there were."""
+    @advising_flags()
+    def feed(self, agent: Agent) -> Fed:
+        """Credit each reward to its decision, unless an earlier sheet has done just that."""
         table = self.table(agent)
-        columns = self.read(
-            table,
-            decisions=table.require(*DECISION),
-            rewards=table.require(self.reward),
-            actions=table.find(*played(agent)),
-        )
-        return self.apply(agent, agent.update_many, columns)
+        places = [table.require(*DECISION), table.require(self.reward)]
+        at_action = table.find(*played(agent))
+        columns = self.read(table, places[1])
+        actions = None if at_action is None else columns[at_action]
+        chosen, (decisions, rewards) = self.values(agent, actions, [columns[p] for p in places])
+        others = without(columns, *places, at_action)
+        pooling.check_products(others, actions if isinstance(agent, ArmAgent) else None)
+        if isinstance(agent, ArmAgent):
+            pooling.check_visits(others, actions, rewards, None)
+        given = cast(list[int], decisions.tolist())  # The agent checks that they are whole.
+        waiting = {decision.number for decision in agent.pending()}
+        with blaming(columns[0]):
+            settled = agent.update_many(given, rewards.tolist(), chosen, repeats=True)
+        validator = agent.validator
+        new = (action for n, action in zip(given, chosen or (), strict=False) if n in waiting)
+        outside = sum(not validator.teaches(validator.checked(action)) for action in new)
+        return Fed(settled - outside, len(given) - settled)
 
+    @advising_flags()
     def warm_start(self, agent: Agent) -> int:
-        """Take the rows as the agent's past: by their dates if they have any, or else as they come.
-        Returns how many there were."""
+        """Take the rows as the agent's past: by their times if they have any, or else as they come.
+        Returns how many were learnt from."""
         table = self.table(agent)
-        clocks = [] if table.find(*TIME) is None else times.time_columns(table)
-        columns = self.read(
-            table,
-            actions=table.require(*played(agent)),
-            rewards=table.require(self.reward),
-            **dict(zip(STAMPS, clocks, strict=False)),
-        )
-        if stamps := [columns.pop(name) for name in STAMPS if name in columns]:
-            order = times.oldest_first(times.read_times(stamps, self.day_first))
-            columns = {name: column.only(order) for name, column in columns.items()}
-        return self.apply(agent, agent.warm_start, columns)
+        at_action, at_reward = table.require(*played(agent)), table.require(self.reward)
+        columns = self.read(table, at_reward)
+        stamps = [p for p in times.time_columns(table) if p not in (at_action, at_reward)]
+        moments = self.moments(table, columns, stamps)
+        if moments is not None:
+            order = times.oldest_first(moments)
+            columns, moments = [column.only(order) for column in columns], moments[order]
+        actions, others = columns[at_action], without(columns, at_action, at_reward, *stamps)
+        chosen, [rewards] = self.values(agent, actions, [columns[at_reward]])
+        if isinstance(agent, ArmAgent):
+            pooling.check_products(others, actions)
+            pooling.check_visits(others, actions, rewards, moments)
+        else:
+            pooling.check_products(others, None)
+            pooling.check_prices(others, np.array(chosen), moments)
+        with blaming(actions):
+            return agent.warm_start(chosen or (), rewards.tolist())
 
     def table(self, agent: Agent) -> Table:
-        return Table(self.path, [*DECISION, *played(agent), self.reward])
+        return Table(Source.of(self.path, self.encoding), [*DECISION, *played(agent), self.reward])
 
-    def read(self, table: Table, **places: int | None) -> dict[str, Column]:
-        """The columns that are there, less the rows that are to be skipped."""
-        found = {name: place for name, place in places.items() if place is not None}
-        columns = dict(zip(found, table.read(*found.values()), strict=True))
-        known = np.logical_not(columns["rewards"].gaps())
+    def read(self, table: Table, at_reward: int) -> list[Column]:
+        """Every column, less the rows that are to be skipped."""
+        columns = table.read(*range(len(table.names)))
+        known = np.logical_not(columns[at_reward].gaps())
         if not self.skip_empty:
             advice = "is no reward: write 0 if it earned nothing, or else use --skip-empty"
-            columns["rewards"].check(known, advice)
-        return {name: column.only(known) for name, column in columns.items()}
+            columns[at_reward].check(known, advice)
+        return columns if known.all() else [column.only(known) for column in columns]
 
-    def apply(self, agent: Agent, method: Callable[..., int], columns: dict[str, Column]) -> int:
-        """Pass each column as the argument of its name, and blame a refused row on its line."""
-        cells: dict[str, list[Any]] = {}
-        if isinstance(agent, ArmAgent) and "actions" in columns:
-            cells["actions"] = list(map(arm_finder(agent), columns["actions"]))
-        numeric = {name: column for name, column in columns.items() if name not in cells}
-        values = numbers(list(numeric.values()), self.decimal)
-        try:
-            method(**cells, **dict(zip(numeric, values.T.tolist(), strict=True)))
-        except RowError as error:
-            rewards = columns["rewards"]
-            raise rewards.source.error(rewards.lines[error.index], error.cause) from None
-        return len(values)
+    def moments(self, table: Table, columns: list[Column], stamps: list[int]) -> Floats | None:
+        """By row: its time. A column that is empty, or holds labels such as Monday, gives none."""
+        if not stamps or not any(map(str.isdigit, columns[stamps[0]].typical())):
+            return None
+        moments = times.read_times([columns[place] for place in stamps], self.day_first)
+        if key(table.names[stamps[0]]) not in map(key, times.NAMES):
+            for rival in (columns[p] for p in times.date_columns(table) if p not in stamps):
+                known = ~rival.gaps()
+                days = times.read_times([rival.only(known)], self.day_first)
+                if (np.diff(moments[known][np.lexsort((moments[known], days))]) < 0).any():
+                    raise ValueError(
+                        f"{table.source.name} has another order by {rival.name!r} than by "
+                        f"{table.names[stamps[0]]!r}: name the column that counts 'date'"
+                    )
+        return moments
+
+    def values(
+        self, agent: Agent, actions: Column | None, columns: list[Column]
+    ) -> tuple[list[int | str] | list[float] | None, Floats]:
+        """The arms or prices, and each column's numbers. They all share one decimal mark."""
+        if actions is not None and not isinstance(agent, ArmAgent):
+            values = numbers([*columns, actions], self.decimal).T
+            return values[-1].tolist(), values[:-1]
+        values = numbers(columns, self.decimal).T
+        if actions is not None and isinstance(agent, ArmAgent):
+            return list(map(arm_finder(agent), actions)), values
+        return None, values
+
+
+@contextmanager
+def blaming(column: Column) -> Iterator[None]:
+    """Name the line of a row that the agent refuses."""
+    try:
+        yield
+    except RowError as error:
+        raise column.source.error(column.lines[error.index], error.cause) from None
+
+
+def without(columns: list[Column], *places: int | None) -> list[Column]:
+    return [column for place, column in enumerate(columns) if place not in places]
 
 
 def played(agent: Agent) -> tuple[str, str]:

@@ -15,6 +15,7 @@ from evaluation.text import printable
 
 if TYPE_CHECKING:
     from agents.arms.base import ArmAgent
+    from agents.base import Agent
 
 app = Typer(
     no_args_is_help=True,
@@ -28,6 +29,7 @@ Reward = Annotated[str, Option(metavar="COLUMN", help="The column that holds the
 Decimal = Annotated[
     str | None, Option(metavar="MARK", help="The decimal mark, if the numbers do not show it.")
 ]
+Encoding = Annotated[str, Option(metavar="NAME", help="That of a CSV file, such as cp1252.")]
 SkipEmpty = Annotated[bool, Option("--skip-empty", help="Pass over rows that have no reward.")]
 
 
@@ -44,7 +46,7 @@ def new(
     ] = None,
     seed: Annotated[int | None, Option(help="Fixes the agent's random numbers.")] = None,
     history: Annotated[
-        Path | None, Option(help="A CSV file of past prices or arms and their rewards.")
+        Path | None, Option(help="A table of past prices or arms and their rewards.")
     ] = None,
     reward: Reward = "reward",
     decimal: Decimal = None,
@@ -53,10 +55,11 @@ def new(
         bool | None,
         Option("--day-first/--month-first", help="How to read 01/02/2026, if no date shows it."),
     ] = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Create an agent's file, for prices or for named arms.
 
-    A history is put in order by its column `date` or `time`. Without one, the oldest row is first.
+    A history is put in order by its dates and times. Without any, the oldest row is first.
     """
     import numpy as np
     from gymnasium import spaces
@@ -82,7 +85,8 @@ def new(
         raise ValueError(f"{made.name} is an oracle: it needs the truth, so it cannot run live")
     if arm:
         with_arms(made).name_arms(arm)
-    rows = Sheet(history, reward, decimal, skip_empty, day_first).warm_start(made) if history else 0
+    how = reward, decimal, skip_empty, day_first, encoding
+    rows = Sheet(history, *how).warm_start(made) if history else 0
     state.parent.stat()  # The lock would create a misspelt folder.
     with storage.locked(state):
         if os.path.lexists(state):
@@ -105,7 +109,7 @@ def decide(
     """Make the next decisions and print them as CSV. `pending` prints them again."""
     from agents import ArmAgent
     from agents.live import storage
-    from driftbandits.sheets import write_decisions
+    from driftbandits.labels import write_decisions
 
     with storage.editing(state) as agent:
         options: dict[str, Any] = {"draws": draws or None} if isinstance(agent, ArmAgent) else {}
@@ -119,29 +123,31 @@ def decide(
 @app.command()
 def feed(
     state: State,
-    outcomes: Annotated[Path, Argument(help="A CSV file with the columns decision and reward.")],
+    outcomes: Annotated[Path, Argument(help="A table with the columns decision and reward.")],
     reward: Reward = "reward",
     decimal: Decimal = None,
     skip_empty: SkipEmpty = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
-    """Learn from a CSV file of outcomes.
+    """Learn from a table of outcomes: CSV, xlsx or Parquet.
 
-    If one row is bad, none is used. A column `price` says what was really charged. A column `arm`
-    is checked against the decisions.
+    If one row is bad, none is used. Rows that were fed before are passed over. A column `price`
+    says what was really charged. A column `arm` is checked against the decisions.
     """
     from agents.live import storage
     from driftbandits.sheets import Sheet
 
     with storage.editing(state) as agent:
-        rows = Sheet(outcomes, reward, decimal, skip_empty).feed(agent)
-    say(f"Rewards learnt: {rows:,}. Decisions still pending: {len(agent.pending()):,}.")
+        fed = Sheet(outcomes, reward, decimal, skip_empty, encoding=encoding).feed(agent)
+    report = f"Rewards learnt: {fed.learnt:,}. Decisions still pending: {len(agent.pending()):,}."
+    say(report + (f" Rows passed over, as fed before: {fed.repeated:,}." if fed.repeated else ""))
 
 
 @app.command()
 def pending(state: State) -> None:
     """Print the decisions that wait for their rewards."""
     from agents.live import storage
-    from driftbandits.sheets import write_decisions
+    from driftbandits.labels import write_decisions
 
     agent = storage.load(state)
     write_decisions(agent, agent.pending(), sys.stdout)
@@ -152,7 +158,7 @@ def belief(state: State) -> None:
     """Print what the agent thinks now, as JSON."""
     from agents import ArmAgent
     from agents.live import storage
-    from driftbandits.sheets import labels
+    from driftbandits.labels import labels
 
     agent = storage.load(state)
     view = {"agent": agent.name, "decisions": agent.clock, "pending": len(agent.pending())}
@@ -213,7 +219,7 @@ def set_range(
     say(f"Prices now range from {low:g} to {high:g}.")
 
 
-def with_arms(agent: Any) -> "ArmAgent":
+def with_arms(agent: "Agent") -> "ArmAgent":
     from agents import ArmAgent
 
     if not isinstance(agent, ArmAgent):
@@ -221,10 +227,11 @@ def with_arms(agent: Any) -> "ArmAgent":
     return agent
 
 
-def number_of(agent: Any, label: str) -> int:
-    from driftbandits.sheets import arm_finder
+def number_of(agent: "Agent", label: str) -> int:
+    from driftbandits.labels import arm_finder
 
-    return with_arms(agent).arm_number(arm_finder(agent)(label))
+    chooser = with_arms(agent)
+    return chooser.arm_number(arm_finder(chooser)(label))
 
 
 def say(message: str) -> None:

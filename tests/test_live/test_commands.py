@@ -57,14 +57,15 @@ def rows(printed):
 def test_the_shell_does_what_python_does(live, text):
     expected = agents.make("quadratic-ts", PRICES, seed=0)
     expected.act_many(4)
-    expected.update_many([1, 2, 3], [1650.25, 1700, 1660.5], [120.5, 150, 180.75])
+    expected.update_many([1, 2, 3], [1650.25, 1700, 1660.5], [120.5, 150, 180.75], repeats=True)
     assert "learnt: 3. Decisions still pending: 1." in live("feed", "price.json", write(text))
     assert snapshot(agents.load("price.json")) == snapshot(expected)
     shown = json.loads(live("belief", "price.json"))
     assert shown == {"agent": "quadratic-ts", "decisions": 4, "pending": 1} | expected.belief()
     [decision] = rows(live("decide", "price.json"))
     assert (decision["decision"], float(decision["price"])) == ("5", expected.act().item())
-    live("feed", "price.json", "outcomes.csv", error="already has its reward")
+    assert "learnt: 0" in live("feed", "price.json", "outcomes.csv")
+    assert agents.load("price.json").belief() == expected.belief()
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,17 @@ import io
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from agents.live.lateness import Delay
-
-if TYPE_CHECKING:
-    from evaluation.findings import Findings
+from evaluation.findings import Findings
+from evaluation.ranking import rank
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def detection_cells(row: dict[Any, Any]) -> dict[str, str]:
 
 
 def summary_tables(
-    results: "Findings", wide: bool = False
+    results: Findings, wide: bool = False
 ) -> Iterator[tuple[str, list[dict[Any, Any]], Table]]:
     """For each environment: its label, its rows of the summary, and their table."""
     for env, of_env in results.summary().groupby("env", sort=False):
@@ -125,9 +125,25 @@ def summary_tables(
         yield str(env), rows, Table(title, shown, problem["note"])
 
 
-def ranking_table(results: "Findings") -> Table:
-    ranking = results.ranking()
-    rows = [
+def ranking_tables(results: Findings) -> Iterator[Table]:
+    """The ranking, and if that leaves agents out, another on the problems that all have played."""
+    settings, runs, ranking = results.settings, results.runs, results.ranking()
+    title, each = settings["title"] or "Ranking", f"{settings['runs']:,} runs each"
+    caption = "Score: regret as a share of random play's, as a shifted geometric mean."
+    caption += " Lower is better."
+    unranked = sorted({pair["agent"] for pair in settings["pairs"]} - set(ranking["agent"]))
+    if unranked:
+        caption += f" Not ranked, for want of results on every problem: {', '.join(unranked)}."
+    yield Table(f"{title}: {len(settings['envs'])} problems, {each}", ranked(ranking), caption)
+    shared = runs[runs.groupby("env")["agent"].transform("nunique") == runs["agent"].nunique()]
+    if 0 < len(shared) < len(runs):
+        others = ", ".join(env for env in settings["envs"] if env not in set(shared["env"]))
+        title = f"The {counted(shared['env'].nunique(), 'problem')} that every agent played"
+        yield Table(title, ranked(rank(shared, results.oracles())), f"Left out: {others}.")
+
+
+def ranked(ranking: pd.DataFrame) -> list[dict[str, str]]:
+    return [
         {
             "Agent": marked(row),
             "Score": figure(row["score"]),
@@ -139,26 +155,16 @@ def ranking_table(results: "Findings") -> Table:
         }
         for row in ranking.to_dict("records")
     ]
-    settings = results.settings
-    size = f"{len(settings['envs'])} problems, {settings['runs']:,} runs each"
-    title = f"{settings['title'] or 'Ranking'}: {size}"
-    caption = (
-        "Score: regret as a share of random play's, as a shifted geometric mean. Lower is better."
-    )
-    if unranked := sorted({pair["agent"] for pair in settings["pairs"]} - set(ranking["agent"])):
-        caption += f" Not ranked, for want of results on every problem: {', '.join(unranked)}."
-    return Table(title, rows, caption)
 
 
-def show(results: "Findings", console: Console) -> None:
+def show(results: Findings, console: Console) -> None:
     """A suite shows its ranking; its report has the table of each problem."""
-    if results.settings["ranked"]:
-        return ranking_table(results).show(console)
-    for _, _, table in summary_tables(results):
+    by_problem = (table for _, _, table in summary_tables(results))
+    for table in ranking_tables(results) if results.settings["ranked"] else by_problem:
         table.show(console)
 
 
-def as_text(results: "Findings") -> str:
+def as_text(results: Findings) -> str:
     console = Console(file=(text := io.StringIO()), width=200, force_jupyter=False)
     show(results, console)
     for failure in results.failures:

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from evaluation import ranking, tables
-
-if TYPE_CHECKING:
-    from evaluation.findings import Findings
+from evaluation.findings import Findings
 
 MAX_PANELS = 60
 """With more pairs than this, only the best few and the user's own get pictures of their own."""
@@ -25,7 +23,7 @@ def render(template: str, **content: Any) -> str:
     return environment.get_template(template).render(**content)
 
 
-def page(results: "Findings") -> str:
+def page(results: Findings) -> str:
     from evaluation.report import plots
 
     traces = {(trace["env"], trace["agent"]): trace for trace in results.traces}
@@ -47,12 +45,12 @@ def page(results: "Findings") -> str:
         )
     ranked = results.settings["ranked"]
     leaderboard = (
-        {"table": tables.ranking_table(results), "heat": heat(results)} if ranked else None
+        {"tables": list(tables.ranking_tables(results)), "heat": heat(results)} if ranked else None
     )
     return render("results.html", results=results, sections=sections, leaderboard=leaderboard)
 
 
-def heat(results: "Findings") -> dict[str, Any]:
+def heat(results: Findings) -> dict[str, Any]:
     """Each agent's regret on each problem as a multiple of the best, with a shade from 0 to 1."""
     ratios = ranking.ratios_to_best(results.runs, results.oracles())
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import evaluation
-from evaluation import harness, ranking
+from evaluation import harness, ranking, tables
 from evaluation.experiments import config
 
 EXPERIMENT = """
@@ -160,3 +160,13 @@ def test_no_regret_on_one_problem_does_not_make_up_for_the_others():
         "lucky",
         "random",
     ]
+
+
+def test_an_agent_that_fits_only_some_problems_is_ranked_on_those():
+    envs = {"clicks": "DriftingArms-v0", "amounts": "DriftingArms-v0(noise=1)"}
+    experiment = config.Experiment(runs=2, horizon=50, ranked=True, groups=[{"envs": envs}])
+    experiment.groups[0]["agents"] = ["ucb", "thompson"]
+    everywhere, shared = tables.ranking_tables(harness.execute(experiment.plan(), jobs=1))
+    assert {row["Agent"] for row in everywhere.rows} == {"ucb", "random"}
+    assert {row["Agent"] for row in shared.rows} == {"ucb", "thompson", "random"}
+    assert shared.caption == "Left out: amounts."

@@ -1,7 +1,7 @@
 """`report.html`: one page that needs no other file."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 

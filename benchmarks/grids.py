@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
+from gymnasium import Space, spaces
+
 from evaluation.experiments.config import points
 
-Grids = dict[str, dict[str, Sequence[float | tuple[float, float]]]]
+Values = Sequence[float | tuple[float, float]]
+Grids = dict[str, dict[str, Values]]
 
 DISCOUNTS = [0.9, 0.97, 0.99, 0.997, 0.999, 0.9997, 0.9999]
 OWN_DISCOUNTS = [0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997, 0.999]
 """For an agent that fades an arm only when it pulls it."""
 WINDOWS = [100, 300, 1000, 3000, 10_000]
 SWITCH_RATES = [1e-6, 1e-5, 5e-5, 2e-4, 5e-4, 1e-3, 3e-3, 1e-2]
-GLR: dict[str, Sequence[float | tuple[float, float]]] = {
+GLR: dict[str, Values] = {
     "false_alarm": [0.01, 0.1, 0.5],
     "exploration": [0, 0.003, 0.01, 0.03, 0.1],
 }
@@ -35,7 +38,23 @@ FOR_CHANCES: Grids = {
 }
 """These need rewards from 0 to 1."""
 CHANCE_EXPLORATIONS = [0.003, 0.01, 0.03, 0.06, 0.12, 0.3, 0.6, 1.2]
-AMOUNT_EXPLORATIONS = [0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 100_000]
+AMOUNT_EXPLORATIONS = [
+    0.001,
+    0.01,
+    0.03,
+    0.1,
+    0.3,
+    1,
+    3,
+    10,
+    30,
+    100,
+    300,
+    1000,
+    3000,
+    10_000,
+    100_000,
+]
 """UCB's exploration goes with the square of the rewards' spread."""
 
 FOR_PRICES: Grids = {
@@ -90,10 +109,24 @@ def for_any_reward(explorations: Sequence[float]) -> Grids:
     }
 
 
-def rivals(has_arms: bool, pays_chances: bool) -> list[str]:
+def for_lock_in(low: float, high: float) -> Grids:
+    """LiF's parameters are in prices, so these stretch with the range."""
+
+    def stretched(*shares: float) -> list[float]:
+        return [float(f"{share * (high - low):.4g}") for share in shares]
+
+    grid: dict[str, Values] = {
+        "start": [round((low + high) / 2, 6)],
+        "amplitude": stretched(0.025, 0.05, 0.1),
+        "learning_rate": stretched(1e-5, 1e-4, 3e-4, 1e-3, 3e-3),
+    }
+    return {"lif-2": grid, "lif-td2-sp2": grid}
+
+
+def rivals(space: Space, pays_chances: bool) -> list[str]:
     """The names of all the candidates that fit a kind of problem."""
-    if not has_arms:
-        grids = FOR_PRICES
+    if isinstance(space, spaces.Box):
+        grids = FOR_PRICES | for_lock_in(space.low.item(), space.high.item())
     elif pays_chances:
         grids = FOR_CHANCES | for_any_reward(CHANCE_EXPLORATIONS)
     else:

@@ -73,8 +73,7 @@ def cases(name: str) -> dict[str, Case]:
 
 def tune(case: Case) -> str:
     problem = problems.resolve(case.env, case.horizon)
-    has_arms = isinstance(problem.action_space, spaces.Discrete)
-    names = grids.rivals(has_arms, pays_chances=problem.reward_bounds == (0, 1))
+    names = grids.rivals(problem.action_space, pays_chances=problem.reward_bounds == (0, 1))
     more = math.sqrt(max(10_000 / problem.horizon, 1))
     for seed, runs, survivors in ROUNDS:
         names = list(case.regrets(names, round(runs * more), seed).nsmallest(survivors).index)

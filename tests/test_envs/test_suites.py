@@ -22,7 +22,7 @@ def test_a_suite_has_short_horizons_and_each_kind_of_delay(name):
 
 @pytest.mark.parametrize(("space", "pays_chances"), [(ARMS, True), (ARMS, False), (PRICES, False)])
 def test_every_candidate_is_an_honest_agent_that_fits(space, pays_chances):
-    for name in grids.rivals(space is ARMS, pays_chances):
+    for name in grids.rivals(space, pays_chances):
         agent = agents.make(name, space)
         assert not agent.oracle
         assert "tracker" not in name

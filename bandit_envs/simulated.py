@@ -197,3 +197,8 @@ class SimulatedEnv(BanditEnv):
     def _best_action(self, row: int) -> float:
         best: float = self._block.best_actions.item(row)
         return int(best) if self.discrete else best
+
+
+def can_compile(env: gym.Env) -> bool:
+    """Whether compiled code that plays its blocks does exactly what its `step` would."""
+    return isinstance(env, SimulatedEnv) and type(env).step is SimulatedEnv.step and env.compilable

@@ -16,7 +16,7 @@ from bandit_envs import checks
 from bandit_envs.arrays import Bools, Floats
 from bandit_envs.base import Info, Observation
 from bandit_envs.payoff import addresses
-from bandit_envs.simulated import SimulatedEnv
+from bandit_envs.simulated import SimulatedEnv, can_compile
 from bandit_envs.windows import Window, step_all
 
 MAX_COPIES = 100_000
@@ -161,23 +161,13 @@ def make(
         return env
 
     first = wrapped()
-    if not (copy_wrappers or sync_options) and is_native(first):
+    if can_compile(first) and not (copy_wrappers or sync_options or first.render_mode):
         creator = spec.entry_point
         create: Any = load_env_creator(creator) if isinstance(creator, str) else creator
         settings = first.spec.kwargs if first.spec else parameters
         return BanditVectorEnv([create(**settings) for _ in range(count)])
     first.close()
     return SyncVectorEnv([wrapped] * count, **sync_options or {})
-
-
-def is_native(env: gym.Env) -> bool:
-    """Whether `BanditVectorEnv` does exactly what this environment's `step` would."""
-    return (
-        isinstance(env, SimulatedEnv)
-        and type(env).step is SimulatedEnv.step
-        and env.compilable
-        and env.render_mode is None
-    )
 
 
 def __getattr__(env_id: str) -> Callable[..., VectorEnv]:

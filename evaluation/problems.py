@@ -14,7 +14,7 @@ from bandit_core import checks, spec
 from bandit_core.fingerprint import fingerprint
 from bandit_core.signatures import keywords, takes
 from bandit_envs.base import BanditEnv
-from bandit_envs.simulated import SimulatedEnv
+from bandit_envs.simulated import can_compile
 from evaluation.text import printable
 
 DEFAULT_HORIZON = 10_000
@@ -89,7 +89,6 @@ def resolve(
         env_spec = replace(env_spec, order_enforce=False, disable_env_checker=True)
         while type(env) in CHECKERS:
             env = env.env  # type: ignore[attr-defined]
-    simulated = isinstance(env, SimulatedEnv) and type(env).step is SimulatedEnv.step
     return Problem(
         label=label,
         spec=env_spec,
@@ -103,7 +102,7 @@ def resolve(
         code=fingerprint(creator, type(inner)).digest,
         built_in=env_spec.id in bandit_envs.names(),
         is_bandit=bandit is not None,
-        compilable=simulated and getattr(env, "compilable", False),
+        compilable=can_compile(env),
         delay=delay,
     )
 

@@ -53,6 +53,8 @@ class DriftingArmsEnv(ArmEnv):
     ) -> None:
         if noise is not None:
             self.noise = make_noise(noise, FOR_ARMS).placed(self.n_arms)
+            ends = *self.reward_bounds, *self.noise.reported_bounds()
+            self.reward_bounds = min(ends), max(ends)
         self.drift, self.levels = make_drifts(drift)
         low, high = checks.table("mean_range", mean_range, "(low, high)", 2).tolist()
         self.low = checks.number("the low end of mean_range", low, *self.noise.bounds)

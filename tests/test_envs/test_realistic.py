@@ -250,3 +250,19 @@ def test_realistic_arms_have_every_kind_and_say_what_they_drew(horizon):
         assert env.reward_bounds[0] <= low < high <= env.reward_bounds[1]
         seen |= kinds_in(env.problem)
     assert seen >= NEW_KINDS
+
+
+@pytest.mark.parametrize(
+    ("name", "total"), [("RandomPrice-v0", 866_224.0265), ("RandomArms-v0", 732)]
+)
+def test_without_the_option_seeds_draw_the_worlds_of_the_first_release(name, total):
+    env = gym.make(name, horizon=50)
+    assert sum(played(env, env.highest, seed)[0].sum() for seed in range(40)) == pytest.approx(
+        total
+    )
+
+
+def test_a_later_noise_widens_the_reward_bounds():
+    env = gym.make("DriftingArms-v0")
+    env.compose("none", (0, 1), ["bernoulli", "placeholders"])
+    assert env.reward_bounds == (0, 99_999)

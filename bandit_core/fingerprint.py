@@ -4,16 +4,15 @@ It covers the code's source files with all that they import. It also covers the 
 functions name, since a constant may come from elsewhere than a source file.
 """
 
+import argparse
 import enum
 import functools
 import hashlib
 import inspect
-import linecache
-import marshal
 import os
 import sys
 from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +23,7 @@ TEXT = "__source__"
 """A module that was not imported from its file keeps the text that it ran under this name."""
 LIBRARIES = sys.stdlib_module_names | {"numba", "numpy"}
 """Fingerprints stop at these. Other packages patch them, which changes nobody's agent."""
-PLAIN = (int, float, complex, str, bytes, slice, range, np.generic)
+PLAIN = (int, float, complex, str, bytes, slice, range, os.PathLike, np.generic)
 
 
 class Fingerprint(NamedTuple):
@@ -87,6 +86,10 @@ class Survey:
             self.add_function(inner, compiled=True)
         elif isinstance(thing, staticmethod | classmethod):
             self.add(thing.__func__)
+        elif isinstance(thing, MethodType):
+            self.add((thing.__func__, thing.__self__))
+        elif isinstance(thing, argparse.Namespace | SimpleNamespace) or is_users(type(thing)):
+            self.add((type(thing), getattr(thing, "__dict__", None)))
         else:
             self.add_module(sys.modules.get(type(thing).__module__), ())
 
@@ -101,15 +104,13 @@ class Survey:
 
     def add_class(self, cls: type) -> None:
         for base in cls.__mro__:
-            module = sys.modules.get(base.__module__)
-            self.add_module(module, ())
-            path = getattr(module, "__file__", None) or ""
+            self.add_module(sys.modules.get(base.__module__), ())
             if isinstance(base, enum.EnumType):
                 self.values.append(repr(base.__members__))
-            elif not (base is object or sources.is_installed(path) or sources.is_own(path)):
+            elif is_users(base):
                 for name, member in sorted(vars(base).items()):
                     if name in ("__init__", "__call__") or not name.startswith(("__", "_abc_")):
-                        self.add_named(path, member, ())
+                        self.add(member)
 
     def add_function(self, function: FunctionType, compiled: bool) -> None:
         code, scope = function.__code__, function.__globals__
@@ -117,10 +118,8 @@ class Survey:
             self.add(getattr(function, "__wrapped__", None))
             return
         # Cached code imports its functions' modules by name when it is loaded.
-        self.values.append((function.__module__, code.co_qualname, code.co_firstlineno))
-        if not self.add_file(code.co_filename, scope):
-            self.all_from_files = False
-            self.values.append(linecache.getlines(code.co_filename) or marshal.dumps(code, 2))
+        self.values += function.__module__, code.co_qualname, *as_loaded(code)
+        self.all_from_files &= self.add_file(code.co_filename, scope)
         if compiled or not sources.is_installed(code.co_filename):
             names = tuple(dict.fromkeys(names_in(code)))
             cells = [cell.cell_contents for cell in function.__closure__ or () if is_set(cell)]
@@ -145,6 +144,23 @@ class Survey:
         if found := os.path.isfile(path):
             self.paths.add(os.path.abspath(path))
         return found
+
+
+def is_users(cls: type) -> bool:
+    """Whether the class comes from neither Python, nor an installed library, nor this one."""
+    path = getattr(sys.modules.get(cls.__module__), "__file__", None) or ""
+    library = cls.__module__.partition(".")[0] in LIBRARIES or sources.is_installed(path)
+    return not (library or sources.is_own(path))
+
+
+def as_loaded(code: CodeType) -> Iterator[object]:
+    """The code that runs, which is all there is of a notebook's, and may lag behind a file."""
+    yield code.co_code, code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from as_loaded(constant)
+        else:
+            yield sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant
 
 
 def names_in(code: CodeType) -> Iterator[str]:

@@ -26,7 +26,7 @@ class SourceFile(NamedTuple):
     imports: tuple[str, ...]
     """The paths of the modules that it imports, less those of installed libraries."""
     changed: bool = False
-    """Whether it was written after this process began, and so may not be the code that runs."""
+    """Whether it was written since this package was imported, and so may differ from what runs."""
 
 
 def is_own(path: str) -> bool:

@@ -22,8 +22,6 @@ class Roster:
     A change makes a new roster, so one that is refused leaves the old one as it was.
     """
 
-    exact = True
-
     def __init__(self, space: spaces.Discrete) -> None:
         self.space: Space[Any] = space
         self.names: tuple[str | None, ...] = (None,) * int(space.n)
@@ -91,6 +89,9 @@ class Roster:
         if decision is not None and decision.action != action:
             chosen, given = self.label(decision.action), self.label(action).removeprefix("arm ")
             raise ValueError(f"decision {decision.number} chose {chosen}, not {given}")
+
+    def may_be_rounded(self, action: Action, chosen: Action) -> bool:
+        return False
 
     def teaches(self, action: Action) -> bool:
         return True

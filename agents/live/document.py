@@ -7,6 +7,7 @@ from gymnasium import Space, spaces
 
 from agents import registry
 from agents.algorithm import Algorithm
+from agents.compiled.fields import Role
 from agents.live import bookkeeping, learnt
 from agents.live.decision import Decision
 from agents.live.ledger import Ledger
@@ -41,10 +42,23 @@ def describe(agent: Saveable) -> dict[str, Any]:
 
 def rebuild(document: dict[str, Any]) -> Any:
     agent = construct(document)
+    if "basis" not in document and (assigned := assigned_parameters(agent, document)):
+        agent = construct(document | {"parameters": document["parameters"] | assigned})
     learnt.restore(agent, document)
     agent.validator.restore(document["space"])
     bookkeeping.restore_ledger(agent.ledger, document["ledger"])
     return agent
+
+
+def assigned_parameters(agent: Algorithm, document: dict[str, Any]) -> dict[str, Any]:
+    """A parameter could be assigned to an agent of format 1, and then held in its state alone."""
+    return {
+        name: saved
+        for name, given in document["parameters"].items()
+        if name in agent.fields and agent.fields[name].role is Role.CONSTANT
+        if given is None or given == getattr(agent, name)
+        if (saved := document["state"].get(name)) not in (None, getattr(agent, name))
+    }
 
 
 def construct(document: dict[str, Any]) -> Any:

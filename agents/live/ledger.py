@@ -126,9 +126,12 @@ class Ledger:
     def match(self, action: Action, validator: Validator, clock: int) -> Decision:
         """The one open decision that a reward without a number can belong to, or an error."""
         latest, before = [*itertools.islice(reversed(self.waiting), 2), 0, 0][:2]
-        prompt = latest == clock > self.numbered >= before
-        if prompt and self.waiting[latest].action == action:
-            return self.waiting[latest]
+        if latest == clock:
+            chosen = self.waiting[latest].action
+            if action == chosen and latest > self.numbered >= before:
+                return self.waiting[latest]
+            if not before and validator.may_be_rounded(action, chosen):
+                return self.waiting[latest]
         if self._by_action is None:
             self._by_action = {}
             for number, chosen, _ in self.waiting.values():
@@ -136,15 +139,14 @@ class Ledger:
         numbers, label = self._by_action.get(action, ()), validator.label(action)
         if len(numbers) == 1:
             return self.find(next(iter(numbers)), clock)
-        if prompt and not numbers and not validator.exact:  # The caller has rounded the price, say.
-            return self.waiting[latest]
-        if numbers or (self.waiting and not validator.exact):
+        if numbers or any(validator.may_be_rounded(action, chosen) for chosen in self._by_action):
             raise ValueError(
                 f"cannot tell which pending decision this reward for {label} belongs to: give the "
                 "number, as in update(action, reward, decision=n). The latest is agent.clock. A "
                 "decision that earned nothing stays pending until it gets a reward of 0"
             )
         raise ValueError(
-            f"no decision waits for a reward for {label}. If this is no repeat, but evidence "
-            "that belongs to no decision, pass it to observe(action, reward)"
+            f"no pending decision chose {label}. If the action was changed, give the decision's "
+            "number. If this is no repeat, but evidence that belongs to no decision, pass it to "
+            "observe(action, reward)"
         )

@@ -9,6 +9,8 @@ from agents.compiled import Floats, Ints, Struct, inlined
 from agents.live.state import leaves
 
 CAPACITY = 2048
+ENOUGH = 256
+"""A record with fewer outcomes than this, and than its agent has learnt, cannot stand for them."""
 
 
 class Outcomes(NamedTuple):
@@ -44,6 +46,14 @@ class Record(Struct):
     def outcomes(self) -> Outcomes:
         slots = self.slots()
         return Outcomes(self.steps[slots], self.actions[slots], self.rewards[slots])
+
+    def require(self, rewards: int) -> None:
+        """Refuse to stand for this many rewards if too few are held, as after format 1."""
+        if self.count < min(rewards, ENOUGH):
+            raise ValueError(
+                f"the agent would lose what it has learnt, as its record holds only {self.count} "
+                f"of its {rewards:,} rewards; feed it {ENOUGH - self.count} more first"
+            )
 
     def restore(self, outcomes: Outcomes, count: int) -> None:
         """Hold the last of these outcomes, as the latest of `count`."""

@@ -16,14 +16,15 @@ class Validator(Protocol):
     """The rules of one action space: a roster of arms, or a range of prices."""
 
     space: Space[Any]
-    exact: bool
-    """Whether a reward always comes with the very action that its decision chose."""
 
     def checked(self, action: object) -> Action:
         """The action as the compiled methods take it, or an error."""
 
     def confirm(self, action: Action, decision: Decision | None) -> None:
         """Refuse an action that cannot have been played for this decision, or for none."""
+
+    def may_be_rounded(self, action: Action, chosen: Action) -> bool:
+        """Whether the action could be the chosen one, as its user rounded it."""
 
     def teaches(self, action: Action) -> bool:
         """Whether the algorithm can learn from this action."""

@@ -1,11 +1,11 @@
 """What every algorithm for a price has."""
 
-import logging
 from typing import Annotated, ClassVar, Self
 
 from agents.algorithm import Algorithm
 from agents.compiled import Constant, compiled
-from agents.live.record import CAPACITY, Outcomes, record_of, relearn
+from agents.live.record import Outcomes, record_of, relearn
+from agents.live.state import take_over
 
 Bound = Annotated[Constant[float], "use set_range"]
 
@@ -41,10 +41,6 @@ class PriceAlgorithm(Algorithm):
                 "learn from afresh, nor a method carry_over(old)"
             )
         outcomes, (low, high) = record.outcomes(), self.learnable()
-        if record.count < min(old.clock // 2, CAPACITY):
-            logging.getLogger("driftbandits").warning(
-                "The new range starts from the %d rewards that the agent has on record.",
-                record.count,
-            )
         kept = (low <= outcomes.actions) & (outcomes.actions <= high)
         relearn(self, Outcomes._make(column[kept] for column in outcomes))
+        take_over(self, old, *(f"record.{name}" for name in record.fields))  # For a later range.

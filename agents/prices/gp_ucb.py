@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import Space
@@ -153,6 +153,10 @@ class TVGPUCB(PriceAgent, name="tv-gp-ucb"):
         for other in range(len(shifts)):
             means[other] += shifts[other] * (precision * error)
             variances[other] -= shifts[other] * shifts[other] * precision
+
+    def carry_over(self, old: Self) -> None:
+        old.record.require(old.rewards)
+        super().carry_over(old)
 
     def belief(self) -> dict[str, Any]:
         return {"best_action": float(self.prices[self.means.argmax()])}

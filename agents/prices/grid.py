@@ -126,6 +126,7 @@ class Grid(PriceAgent, name="grid"):
         self.verdicts, self.alarms = self.inner.verdicts, self.inner.alarms
 
     def carry_over(self, old: Self) -> None:
+        old.record.require(old.rewards)
         self.advance()  # The inner agent must know how late the rewards are.
         super().carry_over(old)
 

@@ -1,5 +1,6 @@
 """The cache of compiled code is used, is never stale, and is never in the way."""
 
+import argparse
 import importlib
 import os
 import subprocess
@@ -79,6 +80,24 @@ def test_code_that_was_edited_after_its_import_is_not_cached(tmp_path):
     (tmp_path / "editing.py").write_text(MAIN.replace("print(", edit))
     assert run(tmp_path, "editing.py").stdout == "8 0\n"
     assert not list(tmp_path.rglob("*.nbc"))
+
+
+def test_code_that_was_edited_before_this_package_was_imported_poisons_no_cache(tmp_path):
+    write(tmp_path)
+    plain = "import numba\n@numba.njit\ndef f():\n    return {}"
+    (tmp_path / "other.py").write_text(plain.format(1))
+    edit = f"import other; open('other.py', 'w').write({plain.format(22)!r}); import main"
+    (tmp_path / "early.py").write_text(edit)
+    (tmp_path / "fresh.py").write_text("import main")
+    assert [run(tmp_path, name).stdout for name in ("early.py", "fresh.py")] == ["1 0\n", "22 0\n"]
+
+
+def test_a_fingerprint_covers_the_settings_that_a_script_was_given():
+    def agent_for(settings):
+        return lambda: settings.arm
+
+    first, again, other = (fingerprint(agent_for(argparse.Namespace(arm=n))) for n in (0, 0, 1))
+    assert first == again != other
 
 
 def test_everything_runs_where_no_folder_is_writable(tmp_path):

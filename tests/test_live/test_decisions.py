@@ -83,7 +83,7 @@ def test_a_reward_without_a_number_is_never_guessed_or_counted_twice(name, kind)
     agent = agents.make(name, SPACES[kind], seed=0)
     agent.update(action := act(agent), 1.0)
     before = snapshot(agent)
-    with pytest.raises(ValueError, match=r"no decision waits.*observe"):
+    with pytest.raises(ValueError, match=r"no pending decision.*observe"):
         agent.update(action, 1.0)
     assert snapshot(agent) == before
 
@@ -99,13 +99,16 @@ def test_a_reward_without_a_number_is_never_guessed_or_counted_twice(name, kind)
 
 def test_a_changed_price_without_a_number_belongs_only_to_a_lone_latest_decision():
     agent = agents.make("random", PRICES, seed=0)
-    first, second = agent.act(), agent.act()
-    with pytest.raises(ValueError, match="cannot tell which"):
-        agent.update(first.round(), 1.0)
-    agent.update(second, 1.0)
-    with pytest.raises(ValueError, match="cannot tell which"):
-        agent.update(second, 1.0)
-    assert [decision.number for decision in agent.pending()] == [1]
+    agent.update(first := agent.act(), 1.0)
+    second = agent.act()
+    with pytest.raises(ValueError, match="no pending decision"):
+        agent.update(first, 1.0)  # A repeat.
+    agent.update(second.astype(np.float32), 1.0)
+    [numbered], latest = agent.act_many(1), agent.act()
+    for price in (numbered.action, latest.item()):
+        with pytest.raises(ValueError, match="cannot tell which"):
+            agent.update(round(price, 2), 1.0)
+    assert [decision.number for decision in agent.pending()] == [3, 4]
 
 
 def test_decisions_that_have_numbers_leave_a_prompt_loop_alone(tmp_path):

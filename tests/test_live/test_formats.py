@@ -65,6 +65,14 @@ def test_a_format_1_file_whose_bound_was_assigned_opens(tmp_path):
     assert (agent.action_space.high.item(), agent.pending()[0].action) == (300, 280)
 
 
+def test_a_format_1_file_keeps_a_parameter_that_was_assigned(tmp_path):
+    saved = storage.read(SAVED / "format-1" / "discounted-thompson.arms.json")
+    saved["state"]["discount"] = 0.5
+    (tmp_path / "old.json").write_text(json.dumps(saved | {"sha256": storage.checksum(saved)}))
+    agents.load(tmp_path / "old.json").save(tmp_path / "new.json")
+    assert agents.load(tmp_path / "new.json").discount == 0.5
+
+
 def test_every_agent_has_a_file_in_the_present_format():
     present = {file.stem for file in FIXTURES if file.parent.name == f"format-{migration.FORMAT}"}
     missing = {f"{name}.{kind}" for name, kind in EVERY_AGENT} - present

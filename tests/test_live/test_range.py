@@ -5,7 +5,7 @@ import pytest
 
 import agents
 from agents.compiled import compiled
-from tests.live import LIVE, carry_on, snapshot, veteran
+from tests.live import LIVE, SAVED, carry_on, snapshot, veteran
 from tests.problems import PRICES
 
 LEARNERS = [name for name, kind in LIVE if kind == "prices" and name != "random"]
@@ -67,3 +67,21 @@ def test_a_refused_range_changes_nothing():
 
     with pytest.raises(TypeError, match="carry_over"):
         Fixed(PRICES).set_range(0, 1)
+
+
+@pytest.mark.parametrize("name", ["grid", "tv-gp-ucb", "peak-tracker"])
+def test_a_mistyped_range_can_be_put_right(name):
+    agent = veteran(name, "prices", steps=2000)
+    agent.set_range(1000, 2000)
+    agent.set_range(100, 200)
+    assert agent.belief()["best_action"] == pytest.approx(140, abs=5)
+
+
+@pytest.mark.parametrize("name", ["grid", "tv-gp-ucb"])
+def test_a_file_with_no_record_does_not_lose_what_it_learnt(name):
+    agent = agents.load(SAVED / "format-1" / f"{name}.prices.json")
+    with pytest.raises(ValueError, match="feed it 256 more"):
+        agent.set_range(100, 220)
+    carry_on(agent, 253)
+    agent.set_range(100, 220)
+    assert agent.high == 220

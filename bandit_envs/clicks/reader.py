@@ -55,17 +55,20 @@ class Reader(Generic[Text]):
     def chunks(self) -> Iterator[Visits]:
         numbers, parsed = self.numbers, self.parse()
         while True:
-            shown, clicks, pool_of = [], [], []
+            shown: list[int] = []
+            clicks, starts = [], []
             pools: list[np.ndarray] = []
             latest, held = None, 0
             for article, click, pool in itertools.islice(parsed, CHUNK):
                 if pool is not latest and pool:
                     ids = [numbers.setdefault(member, len(numbers)) for member in pool]
                     pools.append(np.array(ids, np.int16 if len(numbers) <= MAX_ARTICLES else int))
+                    starts.append(len(shown))
                     latest, held = pool, held + len(pool)
-                shown.append(numbers.setdefault(article, len(numbers)))
+                if article not in numbers:
+                    numbers[article] = len(numbers)
+                shown.append(numbers[article])
                 clicks.append(click)
-                pool_of.append(len(pools) - 1)
                 if held > CHUNK_ARTICLES:
                     break
             if len(numbers) > MAX_ARTICLES:
@@ -74,6 +77,7 @@ class Reader(Generic[Text]):
                 )
             if not shown:
                 return
+            pool_of = np.searchsorted(starts, np.arange(len(shown)), side="right") - 1
             yield visits(shown, clicks, pool_of, pools)._replace(chances=np.array(self.chances))
             self.chances.clear()
 

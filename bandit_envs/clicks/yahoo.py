@@ -22,14 +22,14 @@ class YahooReader(Reader[bytes]):
     """`time shown click |user features |article features |article ...`. Features are not read."""
 
     def parse(self) -> Iterator[Visit[bytes]]:
-        pool_in = PoolReader(YAHOO_ID.findall)
+        pool_in = PoolReader[bytes](lambda text: YAHOO_ID.findall(text.rstrip()))
         due = 1
         with self.source.open() as file, io.BufferedReader(file, 1 << 20) as lines:  # type: ignore[type-var]
             next_line = functools.partial(lines.readline, MAX_LINE)
             for number, line in enumerate(iter(next_line, b""), 1):
-                head, _, rest = line.partition(b"|user")
-                fields = head.removeprefix(b"\xef\xbb\xbf").split()
-                pool = pool_in(rest[rest.find(b"|") :].rstrip())
+                user = line.find(b"|user")
+                fields = line[:user].removeprefix(b"\xef\xbb\xbf").split()
+                pool = pool_in(line[line.find(b"|", user + 1) :])
                 if len(fields) != 3 or not pool or b"user" in pool or not fields[0].isdigit():
                     if line.strip():
                         self.reject(number, "is not 'time article click |user ... |article ...'")

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from bandit_envs.arrays import Bools, Floats, Ints
+from bandit_envs.checks import LARGEST
 from bandit_envs.files import decimals
 from bandit_envs.files.source import Source
 
@@ -58,7 +59,7 @@ class Column:
         """Numbers or NaN, to judge what the column holds. Unlike `numbers`, it refuses nothing."""
         readings = (decimals.values(self.texts, mark) for mark in ".,")
         best = min(readings, key=lambda values: np.isnan(values).sum())
-        return np.where(np.isfinite(best), best, np.nan)
+        return np.where(np.abs(best) < LARGEST, best, np.nan)
 
     def codes(self) -> Ints:
         """By row: a number for its text, counted in order of first appearance."""

@@ -21,31 +21,33 @@ DAYS = {True: ["%d %m %Y", "%d %m %y"], False: ["%m %d %Y", "%m %d %y"]}
 CLOCKS = [
     form + zone
     for zone in ("", "%z")
-    for form in ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I:%M:%S%p", "%H:%M:%S.%f", "%H%M%S%f")
+    for form in ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%H%M%S%f", "%I:%M%p", "%I:%M:%S%p")
 ]
 CLOCK_START = re.compile(r"(?:^|[\sT])(?=\d\d?:)|\s(?=\d{6})|$")
 COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 
 
-def parse(text: str, forms: list[str]) -> datetime:
+def parse(text: str, forms: list[str]) -> datetime | None:
     for form in forms:
         with contextlib.suppress(ValueError):
             return datetime.strptime(text, form)
-    raise ValueError(text)
+    return None
 
 
 @functools.lru_cache(maxsize=1024)
-def day_of(text: str, day_first: bool) -> datetime:
+def day_of(text: str, day_first: bool) -> datetime | None:
     spaced = " ".join(re.findall(r"\w+", text))
     return parse(spaced, ANY_ORDER + DAYS[day_first]) if text else EPOCH
 
 
-def clock_of(text: str) -> time:
+@functools.lru_cache(maxsize=DAY)
+def clock_of(text: str) -> time | None:
     text = text.upper().replace("GMT", "").replace("UTC", "").replace(" ", "") or "00:00"
     try:
         return time.fromisoformat(text)
     except ValueError:
-        return parse(text, CLOCKS).timetz()
+        found = parse(text, [form for form in CLOCKS if ("%p" in form) == ("M" in text)])
+        return None if found is None else found.timetz()
 
 
 def moment(text: str, day_first: bool) -> float:
@@ -56,10 +58,9 @@ def moment(text: str, day_first: bool) -> float:
         day, clock = CLOCK_START.split(text, 1)
         if clock in ("24:00", "24:00:00"):
             return moment(f"{day} 00:00", day_first) + DAY
-        try:
-            when = datetime.combine(day_of(day, day_first), clock_of(clock))
-        except ValueError:
+        if (date := day_of(day, day_first)) is None or (hour := clock_of(clock)) is None:
             return math.nan
+        when = datetime.combine(date, hour)
     return (when - (UTC_EPOCH if when.tzinfo else EPOCH)).total_seconds() if text else math.nan
 
 

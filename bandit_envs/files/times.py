@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bandit_envs.arrays import Floats, Ints
+from bandit_envs.checks import LARGEST
 from bandit_envs.files import dates
 from bandit_envs.files.column import Column
 from bandit_envs.files.dates import DAY
@@ -15,7 +16,7 @@ from bandit_envs.files.table import Table
 NAMES = ("timestamp", "datetime", "gmt time", "local time", "time period", "date", "day", "time")
 """What a column of times is usually called."""
 PARTS = ("year", "month", "week", "day", "hour")
-DATE_WORDS = {"date", "datum", "fecha", "timestamp", "datetime", "at"}
+DATE_WORDS = {"date", "datum", "fecha", "timestamp", "datetime"}
 DURATION_WORDS = {"duration", "length", "elapsed", "spent"}
 DIALS = [1, 24, 2400, DAY, DAY * 10**3, DAY * 10**6]
 """A day, in the units that times of day are written in."""
@@ -50,21 +51,21 @@ def time_columns(table: Table, *names: str) -> list[int]:
 
 
 def date_columns(table: Table) -> list[int]:
-    """Those that hold dates, or are named as if they did and may."""
-    found = []
-    for place, column in enumerate(table.head):
-        text = column.typical()
-        if dates.is_number(text):  # A spreadsheet's count of days, or Unix time.
-            size = np.fmax.reduce(column.glance(), initial=0)
-            is_unix = any(6e8 < size / unit < 4e9 for unit in (1, 1e3, 1e6, 1e9))
-            is_named = bool(words(column.name) & DATE_WORDS)
-            is_date = (is_named and size > 20_000) or (is_unix and "time" in words(column.name))
-        else:
-            is_named = bool(words(column.name) & (DATE_WORDS - {"at"}))
-            is_date = dates.is_date(text) or bool(is_named and re.search(r"\d", text))
-        if is_date and not dates.is_clock(text):
-            found.append(place)
-    return found
+    return [place for place, column in enumerate(table.head) if holds_dates(column)]
+
+
+def holds_dates(column: Column) -> bool:
+    """Also if it is named as if it did and may, so that it is refused rather than passed over."""
+    text, named = column.typical(), words(column.name)
+    if dates.is_number(text):
+        size = np.fmax.reduce(column.glance(), initial=0)
+        if any(6e8 < size / unit < 4e9 for unit in (1, 1e3, 1e6, 1e9)):  # Unix time
+            return bool(named & {*DATE_WORDS, "time", "at"})
+        return bool(named & DATE_WORDS) and 20_000 < size < 80_000  # A spreadsheet's count of days
+    if dates.is_clock(text):
+        return False
+    is_recent = any(abs(dates.moment(text, order)) < 4e9 for order in (True, False))
+    return is_recent or bool(named & DATE_WORDS and re.search(r"\d", text))
 
 
 def holds_clocks(column: Column) -> bool:
@@ -89,7 +90,9 @@ def read_times(
         return unwrapped(time_of_day(coarse), DAY)
     if not dates.is_number(coarse.typical()):
         return moments(coarse, day_first) + sum(map(time_of_day, finer))
-    counts = uncycled(coarse.numbers(decimal), CYCLES.get(key(coarse.name), []))
+    counts, name = coarse.numbers(decimal), key(coarse.name)
+    coarse.check(np.abs(counts) < LARGEST, "is too large to be a time")
+    counts = uncycled(counts, CYCLES.get(name, []), may_be_shuffled=name == "time" or bool(finer))
     for column in finer:
         if key(column.name) in ("month", "week", "day"):
             part = column.numbers(decimal)
@@ -142,7 +145,7 @@ def unwrapped(values: Floats, cycle: float) -> Floats:
     return values + direction * cycle * np.append(0, np.cumsum(direction * moves < 0))
 
 
-def uncycled(values: Floats, cycles: list[int]) -> Floats:
+def uncycled(values: Floats, cycles: list[int], may_be_shuffled: bool) -> Floats:
     """Numbers such as hours, unwrapped if they come round again or step over their cycle's end."""
     cycle = next((cycle for cycle in cycles if 0 <= values.min() <= values.max() <= cycle), 0)
     moves = np.diff(values)
@@ -151,8 +154,9 @@ def uncycled(values: Floats, cycles: list[int]) -> Floats:
     if cycle == 2400 and (values % 100 >= 60).any():
         return values
     signs = np.sign(moves[moves != 0])
-    comes_round = len(np.unique(values)) <= len(signs) and abs(signs.mean()) > 0.3
-    comes_round &= cycle / 2 < values.max() < 100
+    comes_round = len(np.unique(values)) <= len(signs)
+    if may_be_shuffled:  # Then they must also run mostly one way, and over much of the cycle.
+        comes_round &= abs(signs.mean()) > 0.3 and cycle / 2 < values.max() < 100
     steps_over = min((moves % cycle).max(), (-moves % cycle).max()) <= cycle / 4
     return unwrapped(values, cycle) if comes_round or steps_over else values
 

@@ -6,11 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import agents
 from driftbandits.sheets import Sheet
+from tests.tables import ROWS, written
 
 ROOT = Path(__file__).parents[2]
 ARMS = ("--arm", "a", "--arm", "b", "--agent", "thompson")
@@ -41,6 +43,8 @@ def history(path):
         "price;reward;Datum|3;5;03.03.2026|1;5;28.02.2026|2;5;01.03.2026",
         "time,price,reward|22:00,1,5|23:30,2,5|00:15,3,5",
         "week,price,reward|3,3,5|1,1,5|2,2,5",
+        "hour,price,reward|14,1,5|3,2,5|14,3,5",
+        "batch,cost at store,price,reward|1003-2,30000,1,5|1001-1,50000,2,5|1002-7,40000,3,5",
         "day,price,reward|Mon,1,5|Tue,2,5|Fri,3,5",
         "date,price,reward|,1,5|,2,5|,3,5",
         "Sold,Shipped,price,reward|2026-03-02,,2,5|2026-03-01,2026-03-04,1,5|2026-03-03,2026-03-04,3,5",
@@ -156,3 +160,18 @@ def test_feed_takes_what_decide_wrote_through_a_windows_pipe(command):
     assert len({arm for _, arm, _ in csv.reader(lines)}) == len(names)
     Path("t.csv").write_text(f"{header},reward\n" + "".join(f"{x},1\n" for x in lines), "utf-8")
     assert "learnt: 99." in command("live", "feed", "a.json", "t.csv")[1]
+
+
+def test_any_history_gives_its_true_order_or_names_the_cause(command):
+    refusals = []
+    for seed in range(80):
+        rng = np.random.default_rng(seed)
+        prices = rng.uniform(10, 60, ROWS).round(2)
+        columns = {"price": prices, "reward": rng.integers(999, size=ROWS)}
+        Path("t.csv").write_text(written(rng, columns, spoil=seed % 2), "utf-8")
+        try:
+            assert history("t.csv") == prices.tolist()
+        except ValueError as error:
+            refusals.append((seed % 2, str(error)))
+    assert all("t.csv, line" in text for _, text in refusals)
+    assert all(spoilt or "--day-first" in text for spoilt, text in refusals)

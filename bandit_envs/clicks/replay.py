@@ -12,7 +12,7 @@ from bandit_envs.base import BanditEnv, arm_space
 from bandit_envs.clicks import synthetic
 from bandit_envs.clicks.log import Thinned, read_log
 from bandit_envs.clicks.visits import DROPPED, visits
-from bandit_envs.files.source import File, Source
+from bandit_envs.files.source import File, Source, codec_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -82,6 +82,7 @@ class ClickLogEnv(BanditEnv):
         encoding: str = "utf-8",
     ) -> None:
         self.keep = checks.number("keep", keep, 0.001, 1)
+        encoding = codec_name(encoding)
         self.source = None if file is None else Source.of(file, encoding)
         horizon = None if horizon is None else checks.integer("horizon", horizon)
         self.note = "Reward/step is the click-through rate; a log has no true means, so no regret. "

@@ -10,7 +10,7 @@ from bandit_envs.files.source import Source
 from bandit_envs.files.table import MAX_LINE
 
 YAHOO_LINE = re.compile(rb"^\W*\d+\s+\S+\s+\S+\s+\|user\b", re.MULTILINE)
-YAHOO_ID = re.compile(rb"\|([^ |]*)")
+YAHOO_ID = re.compile(rb"\|([^ |]+)")
 
 
 def is_yahoo(source: Source) -> bool:

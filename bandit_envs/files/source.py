@@ -38,11 +38,7 @@ class Source:
         status = path.stat()
         if not path.is_file():
             raise ValueError(f"{path} is not a regular file")
-        try:
-            io.TextIOWrapper(io.BytesIO(), encoding)
-            encoding = codecs.lookup(encoding).name
-        except (LookupError, TypeError):
-            raise ValueError(f"encoding must be a name like 'cp1252', not {encoding!r}") from None
+        encoding = codec_name(encoding)
         if encoding == "utf-8" or path.suffix.lower() in binary.SUFFIXES:
             encoding = "utf-8-sig"
         return cls(path, status.st_size, status.st_mtime_ns, encoding)
@@ -77,6 +73,14 @@ class Source:
                     yield cast(IO[bytes], file)
         except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
             raise ValueError(f"{self.name} cannot be unpacked: {error}") from error
+
+
+def codec_name(encoding: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)  # Some codecs are not for text.
+        return codecs.lookup(encoding).name
+    except (LookupError, TypeError):
+        raise ValueError(f"encoding must be a name like 'cp1252', not {encoding!r}") from None
 
 
 @functools.lru_cache(maxsize=1)

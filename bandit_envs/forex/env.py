@@ -5,7 +5,7 @@ import numpy as np
 from bandit_envs import checks
 from bandit_envs.arms.base import ArmEnv
 from bandit_envs.arrays import Bools, Floats
-from bandit_envs.files.source import File, Source
+from bandit_envs.files.source import File, Source, codec_name
 from bandit_envs.forex.rates import BUNDLED, read_rates
 from bandit_envs.noise import Bernoulli
 
@@ -61,6 +61,7 @@ class ForExEnv(ArmEnv):
             raise TypeError(f"column must be a name, not {column!r}")
         n_arms = checks.integer("n_arms", n_arms, 2, CALIBRATION)
         every = checks.integer("every", every)
+        encoding = codec_name(encoding)
         source = Source.of(BUNDLED) if file is None else Source.of(file, encoding)
         rates = read_rates(source, column, decimal, day_first)
         moves = {name: move_sizes(rates[name][::every]) for name in sorted(rates, key=str.upper)}

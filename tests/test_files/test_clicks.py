@@ -42,7 +42,7 @@ def highest(mask):
     ("header", "row"),
     [
         ("", R6A),
-        ("", "{t} {a} {c} |user 1 9 11 |10 |7\r"),
+        ("", "{t} {a} {c} |user 1 9 11 |10 |7 |\r"),
         (
             ",timestamp,item_id,click,propensity_score",
             "0,2019-11-24 00:03:0{s}.44+00:00,{a},{c},0.5",

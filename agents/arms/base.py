@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import Space, spaces
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from agents import overrides
 from agents.arms.algorithm import ArmAlgorithm
-from agents.arms.propensity import DRAWS, Rehearsal
+from agents.arms.propensity import DRAWS, LEAST_SHARE, MAX_DRAWS, Rehearsal, deal
 from agents.arms.roster import Roster
 from agents.base import Agent, Truth
 from agents.compiled import Floats
@@ -28,6 +28,8 @@ class ArmAgent(Agent, ArmAlgorithm):
     """An agent for a `Discrete` action space, whose arms may be named, added and retired."""
 
     validator: Roster
+    plans_batches: ClassVar[bool] = False
+    """Whether its choices depend on its pending pulls, so that a batch is a plan to be dealt."""
 
     def __init_subclass__(cls, name: str | None = None) -> None:
         if "belief" in vars(cls):
@@ -70,19 +72,28 @@ class ArmAgent(Agent, ArmAlgorithm):
     ) -> list[Decision]:
         """Make the next `count` decisions, each with the probability that its arm had.
 
+        If any choice leaves nothing to chance, the batch is dealt in random order, and a decision's
+        probability is its arm's share.
+
         Args:
             mask: Which arms are available for these decisions.
             draws: How many trial choices a probability rests on. None leaves it out.
         """
         with self.ledger.lock:
             numbers = self.next_numbers(count)
-            rehearsal = None if draws is None else Rehearsal(self, draws)
+            draws = None if draws is None else checks.integer("draws", draws, at_most=MAX_DRAWS)
+            rehearsal = None if draws is None or self.plans_batches else Rehearsal(self, draws)
             for number in numbers:
                 arm = self.act(mask=mask)
                 if rehearsal:
                     decision = self.filed().waiting[number]
                     self.ledger.open(decision.changed(probability=rehearsal.probability_of(arm)))
+            if draws and numbers and (rehearsal is None or rehearsal.was_certain):
+                self._deal(self.handed_out(numbers))
             return self.handed_out(numbers)
+
+    def replace_pull(self, planned: int, played: int) -> None:
+        """For an agent that `plans_batches`: one pull that it chose goes to another arm."""
 
     def probabilities(
         self, mask: ArrayLike | None = None, draws: int = DRAWS, truth: Truth | None = None
@@ -132,6 +143,15 @@ class ArmAgent(Agent, ArmAlgorithm):
         super().begin_run()
         if self.validator.masked:
             self._use(self.validator)
+
+    def _deal(self, decisions: list[Decision]) -> None:
+        plan = np.array([decision.action for decision in decisions], np.int64)
+        rng = np.random.default_rng([*self.rng.state.tolist(), self.clock])
+        hand = deal(plan, self.available, LEAST_SHARE if self.plans_batches else 0.0, rng)
+        for planned, played in hand.replaced:
+            self.replace_pull(planned, played)
+        for decision, arm in zip(decisions, hand.arms, strict=True):
+            self.ledger.open(decision.changed(action=arm, probability=hand.probabilities[arm]))
 
     def _use(self, roster: Roster) -> None:
         self.validator, roster.masked = roster, False

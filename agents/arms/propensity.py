@@ -1,9 +1,11 @@
-"""How likely an agent is to choose each arm, found by letting a copy choose over and over."""
+"""The probabilities of an agent's choices: found by rehearsing them, or made by dealing them."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from agents.arms.algorithm import ArmAlgorithm
-from agents.compiled import Ints
+from agents.compiled import Bools, Ints
 from agents.compiled.fields import Role
 from agents.live.state import clone, leaves
 from agents.sampling import Random
@@ -11,6 +13,34 @@ from bandit_core import checks
 
 DRAWS = 1000
 MAX_DRAWS = 10**7
+
+LEAST_SHARE = 0.005
+"""The most of a planned batch that goes to the arms that the plan leaves out."""
+
+
+class Hand(NamedTuple):
+    arms: list[int]
+    probabilities: list[float]
+    """By arm: its chance at any one place."""
+    replaced: list[tuple[int, int]]
+    """The planned pulls that gave way, each with the arm that took its place."""
+
+
+def deal(plan: Ints, available: Bools, spare: float, rng: np.random.Generator) -> Hand:
+    """Put planned pulls in random order, so that each arm's chance at any place is its share.
+
+    A log says nothing of an arm that had no chance. So each available arm that the plan leaves
+    out gets one pull, or a chance of one if those would come to more than the share `spare`.
+    """
+    counts = np.bincount(plan, minlength=len(available))
+    left_out = rng.permutation(np.flatnonzero(available & (counts == 0)))
+    places = min(spare * len(plan), len(left_out))
+    probabilities = counts / len(plan) * (1 - places / len(plan))
+    probabilities[left_out] = places / len(plan) / max(len(left_out), 1)
+    arms, guests = rng.permutation(plan), left_out[: int(places + rng.random())]
+    replaced = list(zip(arms[: len(guests)].tolist(), guests.tolist(), strict=True))
+    arms[: len(guests)] = guests
+    return Hand(rng.permutation(arms).tolist(), probabilities.tolist(), replaced)
 
 
 class Rehearsal:
@@ -20,6 +50,8 @@ class Rehearsal:
         self.draws = checks.integer("draws", draws, at_most=MAX_DRAWS)
         self.twin = clone(agent)
         self.choose = self.twin.bind("choose")
+        self.was_certain = False
+        """Whether chance has played no part in one of the choices rehearsed."""
         self.generators, self.pairs = [], []
         for own, original in zip(leaves(self.twin).values(), leaves(agent).values(), strict=True):
             if isinstance(own.owner, Random):
@@ -36,7 +68,8 @@ class Rehearsal:
         """How often each arm comes up in `draws` choices."""
         before = [state.tobytes() for state in self.generators]
         first = self.choose()
-        if before == [state.tobytes() for state in self.generators]:  # Chance plays no part.
+        if before == [state.tobytes() for state in self.generators]:
+            self.was_certain = True
             return self.draws * np.bincount([first], minlength=self.twin.n_arms)
         others = [self.choose() for _ in range(self.draws - 1)]
         return np.bincount([first, *others], minlength=self.twin.n_arms)

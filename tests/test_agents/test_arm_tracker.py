@@ -1,6 +1,7 @@
 """How `arm-tracker` behaves."""
 
 import json
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -10,6 +11,9 @@ import agents
 import bandit_envs  # noqa: F401
 import evaluation
 from bandit_core.spec import parse
+
+FIRST_MODEL = Path(__file__).parents[1] / "fixtures" / "arm-tracker-1"
+"""Files in format 1, each with the belief that the agent had when it was saved."""
 
 
 def tracker(n_arms, seed=0):
@@ -159,3 +163,25 @@ def test_pending_pulls_are_counted_on_a_grid_of_prices_too():
     agent = agents.make("grid(agent='arm-tracker')", gym.spaces.Box(0.0, 1.0, (1,), np.float64))
     agent.act_many(22)
     assert agent.inner.outstanding.counts.tolist() == [2] * 11
+
+
+@pytest.mark.parametrize("name", ["new", "long-lived", "amounts"])
+def test_a_file_of_the_first_model_keeps_its_belief_and_carries_on(name):
+    agent = agents.load(FIRST_MODEL / f"{name}.json")
+    saved, belief = json.loads((FIRST_MODEL / f"{name}.belief").read_bytes()), agent.belief()
+    assert belief["best_action"] == saved["best_action"]
+    assert belief["means"] == pytest.approx(saved["means"], abs=0.2 * saved["uncertainty"])
+    assert belief["uncertainties"] == pytest.approx(saved["uncertainties"], rel=0.25)
+    for number, arm, _ in agent.pending():
+        agent.update(arm, 0 if name == "long-lived" else 250, decision=number)
+    table = coins([0.2, 0.3, 0.6], 3000)
+    if name == "amounts":
+        table = np.random.default_rng(0).normal([200, 230, 260], 40, (3000, 3))
+    assert np.mean(play(agent, table[:500]) == 2) > (0.7 if name == "new" else 0.95)
+    assert np.mean(play(agent, table[:, ::-1])[1500:] == 0) > 0.9
+
+
+def test_a_file_of_the_first_model_that_placeholders_had_spoilt_recovers():
+    agent = agents.load(FIRST_MODEL / "spoilt.json")
+    table = np.random.default_rng(0).normal([200, 230, 260], 40, (3000, 3))
+    assert np.mean(play(agent, table)[2000:] == 2) > 0.9

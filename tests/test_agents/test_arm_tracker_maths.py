@@ -9,7 +9,10 @@ from scipy import optimize, special, stats
 
 import agents
 from agents.trackers.arm import beta, mixture
+from agents.trackers.arm.backlog import Backlog
 from agents.trackers.arm.drifting import Drifting
+from agents.trackers.arm.level import Level
+from agents.trackers.arm.observation import Observation
 from agents.trackers.arm.population import Population
 from agents.trackers.arm.priors import FITTED
 from agents.trackers.arm.scale import Scale
@@ -43,19 +46,32 @@ def test_beta_evidence_and_tail_follow_scipy(a, b):
         assert gain == pytest.approx(excess(a, b, level), rel=0.2)
 
 
+def started(part, *arguments):
+    part.reset(*arguments)
+    return part
+
+
 def yes_or_no(n_arms):
-    scale = Scale(FITTED, n_arms)
+    scale = started(Scale(FITTED, n_arms))
     scale.floor = 0.0
     return scale
+
+
+def seen(arm, reward, step, trials=1.0):
+    return Observation(arm, step, float(reward), trials, 1.0, 1.0, 1.0, float(reward), False)
+
+
+def uniform(n_arms):
+    return started(Population(FITTED, n_arms))
 
 
 @pytest.mark.parametrize("together", [True, False])
 def test_the_switching_filter_sums_over_every_history_of_switches(together):
     history = [(0, 1, 1), (1, 0, 2), (0, 1, 30), (0, 0, 31), (1, 1, 90), (0, 0, 200), (1, 1, 201)]
-    world = Switching(FITTED, 2, 1.0, together=together)
-    before, scale, population = world.posterior.copy(), yes_or_no(2), Population(FITTED, 2)
-    for arm, reward, step in history:
-        world.observe(arm, float(reward), step, scale, 1.0, population)
+    world = started(Switching(FITTED, 2, together=together), 1)
+    world.posterior[:] = 1
+    for row in history:
+        world.observe(seen(*row), yes_or_no(2), uniform(2))
 
     def evidence(rows):
         gaps, total = np.diff([step for *_, step in rows]), 0
@@ -70,16 +86,16 @@ def test_the_switching_filter_sums_over_every_history_of_switches(together):
 
     groups = [history] if together else [[r for r in history if r[0] == a] for a in (0, 1)]
     exact = np.prod([evidence(rows) for rows in groups], axis=0)
-    np.testing.assert_allclose(world.posterior / before, exact, rtol=0.01)
-    np.testing.assert_allclose(world.posterior[2:] / before[2:], exact[2:], rtol=1e-5)
+    np.testing.assert_allclose(world.posterior, exact, rtol=0.01)
+    np.testing.assert_allclose(world.posterior[2:], exact[2:], rtol=1e-5)
 
 
 @pytest.mark.parametrize("smooth", [True, False])
 def test_the_kalman_filter_is_gaussian_process_regression(smooth):
     steps, rewards = np.array([1, 5, 6, 40, 90, 300]), np.array([0.2, 0.9, 0.4, 0.7, 0.8, 0.6])
-    world, population, trials = Drifting(FITTED, 1, 1.0, smooth=smooth), Population(FITTED, 1), 10.0
+    world, population, trials = started(Drifting(FITTED, 1, smooth=smooth), 0), uniform(1), 10.0
     for step, reward in zip(steps.tolist(), rewards.tolist(), strict=True):
-        world.observe(0, reward, step, yes_or_no(1), trials, population)
+        world.observe(seen(0, reward, step, trials), yes_or_no(1), population)
     for h, rate in enumerate(RATES):
         lags = rate * np.abs(steps[:, None] - steps)
         kernel = (1 + smooth * lags) * np.exp(-lags)
@@ -91,7 +107,7 @@ def test_the_kalman_filter_is_gaussian_process_regression(smooth):
 
 @pytest.mark.parametrize(("wins", "losses"), [(0, 0), (8, 1), (2, 200)])
 def test_the_index_solves_its_equation(wins, losses):
-    belief, lifetime, a, b = mixture.Mixture(FITTED), 500.0, 1 + wins, 1 + losses
+    belief, lifetime, a, b = mixture.Mixture(), 500.0, 1 + wins, 1 + losses
     belief.weights[:8] = np.eye(8)[0]
     belief.counts[0], belief.totals[0], belief.prior_sizes[:] = wins + losses, wins, 2
     belief.length, belief.lifetimes[0] = 8, lifetime
@@ -100,7 +116,7 @@ def test_the_index_solves_its_equation(wins, losses):
     worth = FITTED.linear_bonus * uses + FITTED.root_bonus * np.sqrt(uses)
     exact = optimize.brentq(lambda x: x - a / (a + b) - worth * excess(a, b, x), 0, 1)
     for guess in (0.0, 1.0):
-        bonus = belief.index(1.0, 0.0, 1e12, guess) - a / (a + b)
+        bonus = belief.index(FITTED, 1.0, 0.0, 0.0, 1e12, guess) - a / (a + b)
         assert bonus == pytest.approx(exact - a / (a + b), rel=0.06)
 
 
@@ -114,7 +130,7 @@ def taught(rewards_by_arm):
 
 def test_a_reward_of_two_values_is_exactly_one_trial():
     agent = taught(np.where(np.random.default_rng(0).random((200, 2)) < [0.2, 0.6], 7.3, -0.1))
-    assert agent.scale.trials(0) == agent.scale.trials(1) == 1
+    assert agent.forecaster.scale.trials(0) == agent.forecaster.scale.trials(1) == 1
 
 
 def test_the_noise_of_each_arm_is_measured():
@@ -128,6 +144,45 @@ def test_the_noise_of_each_arm_is_measured():
 @pytest.mark.parametrize(("a", "b"), [(1, 1), (4, 120), (30, 20)])
 def test_the_prior_is_learnt_from_the_arms(a, b):
     rng = np.random.default_rng(0)
-    population = taught(rng.random((300, 100)) < rng.beta(a, b, 100)).population
+    population = taught(rng.random((300, 100)) < rng.beta(a, b, 100)).forecaster.absolute.population
     assert population.mean == pytest.approx(a / (a + b), rel=0.15)
     assert population.spread == pytest.approx(stats.beta.std(a, b), rel=0.35)
+
+
+def test_a_new_prior_leaves_the_kalman_filter_with_the_same_rewards():
+    world, rewards = started(Drifting(FITTED, 1, smooth=False), 0), [1, 0, 0, 0, 1, 0]
+    for step, reward in enumerate(rewards, 1):
+        world.observe(seen(0, reward, step), yes_or_no(1), uniform(1))
+    world.change_prior(0.5, 0.1, 10.0)  # From a size of 2 to one of 20.
+    mean, _, variance, *_ = world.states[0, :, -1]
+    assert (mean, variance) == pytest.approx(((0.1 * 20 + 2) / 26, 20 / 26), rel=1e-4)
+
+
+def test_the_level_of_one_run_and_an_arms_share_of_it_worked_by_hand():
+    level, k = Level(FITTED, 2), FITTED.level_wins
+    level.restart(1)
+    level.means[:] = 0.2, 0.4
+    for arm, trials, wins in [(0, 50.0, 4), (1, 200.0, 41)]:
+        level.extend_streak(seen(arm, wins / trials, 1, trials))
+        level.end_streak(yes_or_no(2), uniform(2))
+    whole = k + 10 + 80
+    assert level.factor == pytest.approx((k + 45) / whole)
+    assert level.variance() == pytest.approx((k + 45) / whole**2)
+    leader = (k + 20) / whole, (k / whole) ** 2 + 20 / whole, level.factor, 10 / whole
+    assert level.contrast(1) == pytest.approx(leader)
+    assert level.contrast(0).weight == pytest.approx(1)
+
+
+def test_an_overfull_backlog_keeps_each_arms_count_and_sum_and_roughly_their_times():
+    backlog, rng = Backlog(3), np.random.default_rng(0)
+    arms, rewards = rng.choice(3, 6000, p=[0.9, 0.09, 0.01]), rng.uniform(1, 2, 6000)
+    backlog.lags[0] = 1e6
+    for step, (arm, reward) in enumerate(zip(arms.tolist(), rewards.tolist(), strict=True)):
+        assert backlog.hold(arm, reward, step)
+    backlog.lags[0] = 0
+    held, amounts, steps = map(np.array, zip(*(backlog.pop() for _ in arms), strict=True))
+    assert backlog.pop()[0] == -1
+    assert np.bincount(held).tolist() == np.bincount(arms).tolist()
+    assert np.bincount(held, amounts) == pytest.approx(np.bincount(arms, rewards))
+    for arm in range(3):
+        assert np.abs(np.sort(steps[held == arm]) - np.flatnonzero(arms == arm)).max() < 60

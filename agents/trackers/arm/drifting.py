@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from agents.compiled import Constant, Floats, Ints, Scratch, inlined
+from agents.compiled import Constant, Floats, Ints, Scratch, compiled, inlined
 from agents.trackers.arm.beta import exp_minus, one_minus_exp, vectorised
 from agents.trackers.arm.mixture import Mixture
+from agents.trackers.arm.observation import Observation
 from agents.trackers.arm.population import Population
 from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
 from agents.trackers.arm.world import N_RATES, RATES, World
 
-LEVEL, SLOPE, LEVEL_VARIANCE, COVARIANCE, SLOPE_VARIANCE = range(5)
+MEAN, SLOPE, MEAN_VARIANCE, COVARIANCE, SLOPE_VARIANCE = range(5)
 
 
 class Drifting(World):
@@ -30,13 +31,21 @@ class Drifting(World):
     totals: Scratch[Floats]
     """Scratch space for `predict`."""
 
-    def __init__(self, priors: Priors, n_arms: int, share: float, *, smooth: bool) -> None:
-        super().__init__(priors, share, N_RATES)
+    def __init__(self, priors: Priors, n_arms: int, *, smooth: bool) -> None:
+        super().__init__(priors, N_RATES)
         self.smooth = smooth
         self.times = np.zeros(n_arms, dtype=np.int64)
         self.states = np.zeros((n_arms, 5, N_RATES))
-        self.states[:, [LEVEL_VARIANCE, SLOPE_VARIANCE]] = 1
         self.counts, self.totals = np.zeros(N_RATES), np.zeros(N_RATES)
+
+    @compiled
+    def reset(self, step: int) -> None:
+        """Know nothing, as of this step."""
+        self.times.fill(step)
+        self.states.fill(0.0)
+        for arm in range(len(self.times)):
+            self.states[arm, MEAN_VARIANCE].fill(1.0)
+            self.states[arm, SLOPE_VARIANCE].fill(1.0)
 
     @inlined
     def ahead(
@@ -46,40 +55,60 @@ class Drifting(World):
         state, time = self.states[arm], RATES[h] * steps
         kept, trend = exp_minus(time), time if self.smooth else 0.0
         a, b, c, d = kept * (1 + trend), kept * trend, -kept * trend, kept * (1 - trend)
-        p, q, r = state[LEVEL_VARIANCE, h] - 1, state[COVARIANCE, h], state[SLOPE_VARIANCE, h] - 1
-        level, slope = state[LEVEL, h] - centre if p < 0 else 0.0, state[SLOPE, h]
+        p, q, r = state[MEAN_VARIANCE, h] - 1, state[COVARIANCE, h], state[SLOPE_VARIANCE, h] - 1
+        mean, slope = state[MEAN, h] - centre if p < 0 else 0.0, state[SLOPE, h]
         u, v = a * p + b * q, a * q + b * r
         return (
-            centre + a * level + b * slope,
-            c * level + d * slope,
+            centre + a * mean + b * slope,
+            c * mean + d * slope,
             min(max(1 + a * u + b * v, 1e-12), 1.0),
             c * u + d * v,
             1 + c * (c * p + d * q) + d * (c * q + d * r),
         )
 
     @vectorised
-    def observe(
-        self, arm: int, value: float, step: int, scale: Scale, trials: float, population: Population
-    ) -> None:
+    def observe(self, seen: Observation, scale: Scale, population: Population) -> None:
+        arm, value = seen.arm, seen.value
         state, counts, totals = self.states[arm], self.counts, self.totals
-        steps, late = max(step - self.times[arm], 0), max(self.times[arm] - step, 0)
+        steps, late = max(seen.step - self.times[arm], 0), max(self.times[arm] - seen.step, 0)
         self.times[arm] += steps
-        centre, noise = scale.floor + scale.span * population.mean, population.size / trials
+        centre, noise = scale.floor + scale.span * population.mean, population.size / seen.trials
+        # The mean has moved since a late reward, and by the same amount for all of a stale batch.
+        alike = 1.0 + late * seen.stale
         for h in range(N_RATES):
-            level, slope, p, q, r = self.ahead(arm, h, steps, centre)
-            counts[h], totals[h] = noise * (1 / p - 1), noise * (level / p - centre)
-            noise_now = noise + 2 * one_minus_exp(
-                RATES[h] * late
-            )  # The mean has moved since a late reward.
-            gain = 1 / (p + noise_now)
-            state[LEVEL, h] = level + p * gain * (value - level)
-            state[SLOPE, h] = slope + q * gain * (value - level)
-            state[LEVEL_VARIANCE, h] = p * noise_now * gain
-            state[COVARIANCE, h] = q * noise_now * gain
+            mean, slope, p, q, r = self.ahead(arm, h, steps, centre)
+            counts[h], totals[h] = noise * (1 / p - 1), noise * (mean / p - centre)
+            variance = noise / seen.exposure + 2 * alike * one_minus_exp(RATES[h] * late)
+            gain = 1 / (p + variance)
+            state[MEAN, h] = mean + p * gain * (value - mean)
+            state[SLOPE, h] = slope + q * gain * (value - mean)
+            state[MEAN_VARIANCE, h] = p * variance * gain
+            state[COVARIANCE, h] = q * variance * gain
             state[SLOPE_VARIANCE, h] = r - q * q * gain
-        self.predict(counts, totals, value, scale, trials, population, len(counts))
-        for h in range(N_RATES):
-            self.posterior[h] *= self.likelihoods[h]
+        if not seen.stale:
+            self.predict(counts, totals, seen, scale, population, len(counts))
+            for h in range(N_RATES):
+                self.posterior[h] *= self.likelihoods[h]
+
+    @compiled
+    def rescale(self, factor: float, floor: float) -> None:
+        for arm in range(len(self.times)):
+            for h in range(N_RATES):
+                self.states[arm, MEAN, h] = floor + factor * (self.states[arm, MEAN, h] - floor)
+                self.states[arm, SLOPE, h] *= factor
+
+    @compiled
+    def change_prior(self, old_centre: float, centre: float, growth: float) -> None:
+        """Keep the rewards that each state stands for, as the prior's size grows by a factor."""
+        for arm in range(len(self.times)):
+            state = self.states[arm]
+            for h in range(N_RATES):
+                p, q = state[MEAN_VARIANCE, h], state[COVARIANCE, h]
+                ratio = 1 / (p + (1 - p) / growth)
+                from_rewards = state[MEAN, h] - p * old_centre
+                state[MEAN, h] = ratio * (p * centre + from_rewards / growth)
+                state[MEAN_VARIANCE, h], state[COVARIANCE, h] = min(p * ratio, 1.0), q * ratio
+                state[SLOPE_VARIANCE, h] += q * q / p * (ratio - 1)
 
     @vectorised
     def forecast(
@@ -95,8 +124,8 @@ class Drifting(World):
         centre, noise = scale.floor + scale.span * population.mean, population.size / trials
         for h in range(N_RATES):
             if self.posterior[h] > 1e-4:
-                level, _, p, _, _ = self.ahead(arm, h, steps, centre)
-                count, total = noise * (1 / p - 1), noise * (level / p - centre)
+                mean, _, p, _, _ = self.ahead(arm, h, steps, centre)
+                count, total = noise * (1 / p - 1), noise * (mean / p - centre)
                 mixture.add(
                     self.posterior[h],
                     count,

@@ -1,6 +1,14 @@
 """States that earlier versions of the tracker saved."""
 
+from collections.abc import Iterable
+
+import numpy as np
+
 from agents.algorithm import State
+from agents.live.migration import AS_BUILT
+from agents.trackers.arm.model import KINDS
+from agents.trackers.arm.priors import FITTED
+from agents.trackers.arm.switching import RUNS
 
 RENAMED = {
     "prior": "population",
@@ -17,4 +25,47 @@ def from_version_1(state: State) -> State:
     return {
         ".".join(RENAMED.get(part, part) for part in path.split(".")): value
         for path, value in state.items()
+    }
+
+
+def from_version_2(old: State, paths: Iterable[str]) -> State:
+    """Version 2 had one model and no level. Both models start as that one, at a level of 1."""
+    state: State = dict.fromkeys(paths, AS_BUILT)
+    for path, value in old.items():
+        part = path.partition(".")[0]
+        if part in (*KINDS, "population", "rate", "last_fit"):
+            state[f"forecaster.absolute.{path}"] = state[f"forecaster.relative.{path}"] = value
+        else:
+            state[f"forecaster.{path}" if part in ("scale", "rewards") else path] = value
+    if rewards := old["rewards"]:
+        state |= {
+            "forecaster.last_fit": rewards,
+            "forecaster.scale.started": True,
+            "forecaster.level.times": np.array([old["outstanding.newest"]]),
+            "outstanding.batch_start": old["clock"],
+            "backlog.arrivals": np.array([rewards, rewards]),
+            "screen.lowest": old["scale.origin"] + old["scale.lowest"],
+            "screen.highest": old["scale.origin"] + old["scale.highest"],
+            "screen.n_distinct": old["scale.n_distinct"],
+        }
+    if rewards and "population.counts" in old:  # Only format 1 kept these.
+        state |= level_of_one(old)
+    return state
+
+
+def level_of_one(old: State) -> State:
+    """A level whose only run rests on the rewards of each arm's likeliest run."""
+    counts, first_run = old["population.counts"], np.eye(RUNS)[0]
+    if counts is AS_BUILT or old["population.totals"] is AS_BUILT:
+        return {}
+    wins = (old["population.totals"] - counts * old["scale.floor"]) / old["scale.span"]
+    wins = wins.clip(0, counts)
+    with_prior = FITTED.level_wins + wins.sum() * first_run
+    return {
+        "forecaster.level.counts": np.outer(counts, first_run),
+        "forecaster.level.totals": np.outer(wins, first_run),
+        "forecaster.level.pulls": counts.sum() * first_run[None],
+        "forecaster.level.means": wins / np.maximum(counts, 1e-9),
+        "forecaster.level.wins": with_prior,
+        "forecaster.level.expected": with_prior,
     }

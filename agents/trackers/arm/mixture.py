@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agents.compiled import Constant, Floats, Struct, inlined
+from agents.compiled import Floats, Struct, inlined
 from agents.trackers.arm.beta import log, negentropy, tail, vectorised
 from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
@@ -16,7 +16,6 @@ CAPACITY = 48
 class Mixture(Struct):
     """Beta components in the units of `Scale`. It is scratch space, filled anew for each arm."""
 
-    priors: Constant[Priors]
     length: int
     weights: Floats
     counts: Floats
@@ -35,9 +34,8 @@ class Mixture(Struct):
     by_rate: Floats
     """For whoever fills the mixture."""
 
-    def __init__(self, priors: Priors) -> None:
-        self.priors = priors
-        for name in self.fields.keys() - {"priors", "length", "mean"}:
+    def __init__(self) -> None:
+        for name in self.fields.keys() - {"length", "mean"}:
             setattr(self, name, np.ones(CAPACITY))
 
     @inlined
@@ -57,7 +55,7 @@ class Mixture(Struct):
 
     @vectorised
     def find_moments(self, scale: Scale, trials: float, prior_mean: float) -> None:
-        """Work out the means and sizes. Components without mass round the length up to 8s."""
+        """Work out the means and sizes. Components without weight round the length up to 8s."""
         weights, counts, totals = self.weights, self.counts, self.totals
         prior_sizes, means, sizes = self.prior_sizes, self.means, self.sizes
         while self.length & 7:
@@ -73,13 +71,20 @@ class Mixture(Struct):
         self.mean = mean / whole
 
     @vectorised
-    def index(self, trials: float, pending: float, horizon: float, guess: float) -> float:
-        """The sure payment λ that is as good as a pull: λ - E[θ] = Σ worth·E[(θ - λ)⁺].
+    def index(
+        self,
+        priors: Priors,
+        trials: float,
+        pending: float,
+        delay: float,
+        horizon: float,
+        guess: float,
+    ) -> float:
+        """The sure payment λ that is as good as a pull: λ - E[θ] = Σ multiplier·E[(θ - λ)⁺].
 
         Pending pulls narrow each component as their rewards will, without moving it.
         """
         weights, means, sizes, lifetimes = self.weights, self.means, self.sizes, self.lifetimes
-        priors = self.priors
         negentropies, multipliers, mean = self.negentropies, self.multipliers, self.mean
         for i in range(self.length):
             sizes[i] += pending * trials
@@ -87,6 +92,7 @@ class Mixture(Struct):
             apart = priors.disagreement / (1 + pending) * (means[i] - mean) * (means[i] - mean)
             signal = trials * (room + apart * sizes[i])
             lifetime = lifetimes[i] * horizon / (lifetimes[i] + horizon)
+            lifetime *= lifetime / (lifetime + delay * priors.delay_cost + 1e-9)
             uses = lifetime * signal / (signal + room * sizes[i])
             multipliers[i] = weights[i] * (
                 priors.linear_bonus * uses + priors.root_bonus * math.sqrt(uses)
@@ -117,10 +123,10 @@ class Mixture(Struct):
 
     @inlined
     def summary(self, since: int) -> tuple[float, float]:
-        """The standard deviation, and the chance of a switch after the step `since`."""
+        """The variance, and the chance of a switch after the step `since`."""
         variance = switched = 0.0
         for i in range(self.length):
             weight, mean = self.weights[i], self.means[i]
             variance += weight * (mean * (1 - mean) / (self.sizes[i] + 1) + (mean - self.mean) ** 2)
             switched += weight * (self.starts[i] > max(since, 0))
-        return math.sqrt(variance), switched
+        return variance, switched

@@ -1,4 +1,4 @@
-"""How many of each arm's rewards are still on their way."""
+"""How many of each arm's rewards are still on their way, and how late they usually come."""
 
 import numpy as np
 
@@ -12,12 +12,20 @@ class Pending(Struct):
     latest: Ints
     """By arm: the step of its latest pull."""
     newest: int
-    """The latest step whose reward has come."""
+    """The latest step whose reward has been learnt."""
     delay: float
     """A running mean of how late rewards come."""
+    disorder: float
+    """The same, of how far they trail the newest. One late batch moves it little."""
+    batch_start: int
+    """The clock when a reward last came. The decisions since then are the present batch."""
+    batch_counts: Floats
+    """By arm: its pulls in the batch of its latest pull."""
+    batch_size: float
+    """A running mean of the batches' lengths."""
 
     def __init__(self, n_arms: int) -> None:
-        self.counts = np.zeros(n_arms)
+        self.counts, self.batch_counts = np.zeros(n_arms), np.zeros(n_arms)
         self.latest = np.zeros(n_arms, dtype=np.int64)
 
     @inlined
@@ -25,11 +33,45 @@ class Pending(Struct):
         return min(self.counts[arm], max(self.latest[arm] - self.newest + 2 * self.delay, 0.0))
 
     @inlined
+    def in_batch(self, arm: int) -> float:
+        return self.batch_counts[arm] if self.latest[arm] > self.batch_start else 0.0
+
+    @inlined
+    def projected(self, arm: int, now: int) -> float:
+        """The count when the batch ends, if the arm keeps its share of it.
+
+        Choosing by this spreads each arm's pulls over the batch, so that all meet the same level.
+        """
+        rest = max(self.batch_size / max(now - self.batch_start, 1) - 1, 0.0)
+        return self.count(arm) + rest * self.in_batch(arm)
+
+    @inlined
+    def share(self, arm: int, now: int) -> float:
+        """The arm's share of the latest decisions, or -1 if all of them have their rewards."""
+        if now > self.batch_start + 1:
+            return self.in_batch(arm) / (now - self.batch_start)
+        return min(self.count(arm) / self.delay, 1.0) if self.delay > 1 else -1.0
+
+    @inlined
     def open(self, arm: int, step: int) -> None:
+        self.batch_counts[arm] = self.in_batch(arm) + 1
         self.counts[arm], self.latest[arm] = self.count(arm) + 1, step
 
     @inlined
-    def close(self, arm: int, step: int, now: int) -> None:
+    def end_batch(self, now: int) -> None:
+        if now > self.batch_start:
+            length = now - self.batch_start
+            usual = self.batch_size if self.batch_size else length
+            self.batch_size = min(length, (length + usual) / 2)
+            self.batch_start = now
+
+    @inlined
+    def close(self, arm: int, step: int, now: int) -> bool:
+        """Returns whether the reward is stale: far further behind the others than is usual."""
+        behind = max(self.newest - step, 0)
+        stale = behind > 3 * self.disorder + 32
+        self.disorder += (behind - self.disorder) / (64 + 4 * behind) + 1e-30
         self.counts[arm] = max(self.counts[arm] - 1, 0.0)
         self.newest = max(self.newest, step)
         self.delay += (now - step - self.delay) / 64 if self.delay > 1e-9 else (now - step) / 64
+        return stale

@@ -39,9 +39,14 @@ class Population(Struct):
 
     def __init__(self, priors: Priors, n_arms: int) -> None:
         self.priors = priors
-        self.mean, self.size, self.switch_size, self.spread = 0.5, 2.0, 2.0, math.sqrt(1 / 12)
         self.counts, self.totals = np.zeros(n_arms), np.zeros(n_arms)
         self.past_evidence, self.evidence = np.zeros(CANDIDATES), np.zeros(CANDIDATES)
+
+    @compiled
+    def reset(self) -> None:
+        self.mean, self.size, self.switch_size, self.spread = 0.5, 2.0, 2.0, math.sqrt(1 / 12)
+        self.past_count = self.past_total = 0.0
+        self.past_evidence.fill(0.0)
 
     @compiled
     def fit(self, scale: Scale, renewed: float) -> None:
@@ -59,6 +64,7 @@ class Population(Struct):
                 evidence[j] += log_evidence(a, b, trials * wins, trials * losses)
         best, priors = -np.inf, self.priors
         uniform = priors.uniform_log_odds if scale.margin else priors.uniform_log_odds_binary
+        uniform *= (2 * min(centre, 0.5)) ** priors.rare_wins
         for j in range(CANDIDATES):
             past = self.past_evidence[j]
             self.past_evidence[j] = keep * past + renewed * evidence[j]
@@ -79,12 +85,6 @@ class Population(Struct):
             self.size / (1 + priors.switch_inflation / (1 + self.past_count / 5)), least
         )
         self.spread = math.sqrt(room / (self.size + 1))
-
-    @inlined
-    def forget(self) -> None:
-        self.past_count = self.past_total = 0.0
-        for j in range(CANDIDATES):
-            self.past_evidence[j] = 0
 
     @inlined
     def candidate(self, j: int, centre: float) -> tuple[float, float]:

@@ -11,9 +11,6 @@ PAIRS, SUM, PRODUCT, SEMIVARIANCE = range(4)
 MEMORY = 1000
 """The noise is measured on about this many pairs of rewards that differ."""
 
-OPENING, REACH = 10, 3
-"""After this many rewards that differ, one counts as at most this many widths beyond the range."""
-
 
 class Scale(Struct):
     """A reward's place y in the range counts as ω·y wins and ω·(1 - y) losses.
@@ -28,15 +25,11 @@ class Scale(Struct):
     origin: float
     lowest: float
     highest: float
-    later_lowest: float
-    later_highest: float
-    """The range of the rewards after the opening ones."""
     floor: float
     span: float
     """Means lie from `floor` to `floor + span`: the rewards' range, with a margin."""
     margin: float
-    n_distinct: int
-    """How many rewards were an arm's first, or differed from its last."""
+    started: bool
     seen: Bools
     latest: Floats
     pooled: Floats
@@ -45,11 +38,18 @@ class Scale(Struct):
 
     def __init__(self, priors: Priors, n_arms: int) -> None:
         self.priors = priors
-        self.floor, self.span = -0.5, 1.0
         self.seen = np.zeros(n_arms, dtype=bool)
         self.latest = np.zeros(n_arms)
         self.pooled = np.zeros(4)
         self.own = np.zeros((n_arms, 4))
+
+    @compiled
+    def reset(self) -> None:
+        self.origin = self.lowest = self.highest = self.margin = 0.0
+        self.floor, self.span, self.started = -0.5, 1.0, False
+        self.seen.fill(False)
+        self.pooled.fill(0.0)
+        self.own.fill(0.0)
 
     @inlined
     def wins(self, count: float, total: float) -> float:
@@ -76,24 +76,17 @@ class Scale(Struct):
     @compiled
     def observe(self, arm: int, reward: float, spread: float) -> float:
         """Learn from a reward, and return it as it is kept. `spread` is the prior's sd."""
-        if self.n_distinct == 0:
-            self.origin = reward
+        if not self.started:
+            self.origin, self.started = reward, True
         value = reward - self.origin
         if not self.lowest <= value <= self.highest:
             value = self.widen(value)
-        if self.n_distinct <= OPENING:
-            self.later_lowest = self.later_highest = value
-        self.later_lowest = min(self.later_lowest, value)
-        self.later_highest = max(self.later_highest, value)
-        if self.n_distinct >= 4 * OPENING and self.n_distinct % OPENING == 0:
-            self.narrow()
         width, pooled = self.highest - self.lowest, self.pooled
         if self.seen[arm]:
             unit = 1 / width if width > 0 else 0.0
             y, z = (value - self.lowest) * unit, (self.latest[arm] - self.lowest) * unit
             add_pair(pooled, y, z)
             add_pair(self.own[arm], y, z)
-        self.n_distinct += not self.seen[arm] or value != self.latest[arm]
         self.latest[arm], self.seen[arm] = value, True
         if width > 0:
             # Noise that fills the range shows that the range is all there is.
@@ -110,8 +103,6 @@ class Scale(Struct):
         width = self.highest - self.lowest
         if width == 0 and abs(value) < 1e-200:  # Its reciprocal would overflow.
             return 0.0
-        if width > 0 and self.n_distinct >= OPENING:
-            value = min(max(value, self.lowest - REACH * width), self.highest + REACH * width)
         lowest, highest = min(self.lowest, value), max(self.highest, value)
         shrink, shift = width / (highest - lowest), (self.lowest - lowest) / (highest - lowest)
         convert(self.pooled, shrink, shift)
@@ -119,20 +110,6 @@ class Scale(Struct):
             convert(self.own[arm], shrink, shift)
         self.lowest, self.highest = lowest, highest
         return value
-
-    @compiled
-    def narrow(self) -> None:
-        """Start afresh if nearly all the range is owed to an opening reward that stayed alone."""
-        lowest, highest = self.later_lowest, self.later_highest
-        for arm in range(len(self.own)):
-            if self.seen[arm]:
-                lowest, highest = min(lowest, self.latest[arm]), max(highest, self.latest[arm])
-        if 1e-200 < highest - lowest < (self.highest - self.lowest) / 16:
-            self.lowest, self.highest = lowest, highest
-            for entry in range(4):
-                self.pooled[entry] = 0
-                for arm in range(len(self.own)):
-                    self.own[arm, entry] = 0
 
 
 @jit

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from agents.compiled import Constant, Floats, Ints, Scratch, inlined, jit
+from agents.compiled import Constant, Floats, Ints, Scratch, compiled, inlined, jit
 from agents.trackers.arm.beta import one_minus_exp, vectorised
 from agents.trackers.arm.mixture import Mixture
+from agents.trackers.arm.observation import Observation
 from agents.trackers.arm.population import Population
 from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
@@ -36,35 +37,44 @@ class Switching(World):
     """By arm and run: the number of its rewards, and their sum."""
     run_weights: Scratch[Floats]
 
-    def __init__(self, priors: Priors, n_arms: int, share: float, *, together: bool) -> None:
-        super().__init__(priors, share, RUNS)
+    def __init__(self, priors: Priors, n_arms: int, *, together: bool) -> None:
+        super().__init__(priors, RUNS)
         groups = 1 if together else n_arms
         self.together = together
         self.times = np.zeros(groups, dtype=np.int64)
         self.weights = np.zeros((groups, RUNS, N_RATES))
-        self.weights[:, 0] = 1
         self.starts, self.pulls = np.zeros((groups, RUNS)), np.zeros((groups, RUNS))
         self.counts, self.totals = np.zeros((n_arms, RUNS)), np.zeros((n_arms, RUNS))
         self.run_weights = np.zeros(RUNS)
 
+    @compiled
+    def reset(self, step: int) -> None:
+        """Know nothing, as of this step."""
+        self.times.fill(step)
+        self.weights.fill(0.0)
+        for group in range(len(self.times)):
+            self.weights[group, 0].fill(1.0)
+        for table in (self.starts, self.pulls, self.counts, self.totals):
+            table.fill(0.0)
+
     @vectorised
-    def observe(
-        self, arm: int, value: float, step: int, scale: Scale, trials: float, population: Population
-    ) -> None:
-        group = 0 if self.together else arm
-        if step > self.times[group]:
-            self.merge(group, population.size / trials)
-            self.spawn(group, step)
+    def observe(self, seen: Observation, scale: Scale, population: Population) -> None:
+        group = 0 if self.together else seen.arm
+        if seen.step > self.times[group]:
+            self.merge(group, population.size / seen.trials)
+            self.spawn(group, seen.step)
         weights, starts, likelihoods = self.weights[group], self.starts[group], self.likelihoods
-        counts, totals = self.counts[arm], self.totals[arm]
-        self.predict(counts, totals, value, scale, trials, population, int(starts[0] == 0))
+        counts, totals = self.counts[seen.arm], self.totals[seen.arm]
+        self.predict(counts, totals, seen, scale, population, int(starts[0] == 0))
         for i in range(RUNS):
-            if i == 0 or starts[i] <= step:
-                counts[i] += 1
-                totals[i] += value
-                self.pulls[group, i] += 1
-            else:  # The reward is late, and belongs to whichever run came before this one.
+            if starts[i] <= seen.step:
+                counts[i] += seen.exposure
+                totals[i] += seen.exposure * seen.value
+                self.pulls[group, i] += seen.exposure
+            elif i > 0:  # The reward is late, and belongs to whichever run came before this one.
                 likelihoods[i] = likelihoods[i - 1]
+        if seen.stale:
+            return
         scaling = self.run_weights
         for h in range(N_RATES):
             forecast = 0.0
@@ -90,7 +100,7 @@ class Switching(World):
     @vectorised
     def merge(self, group: int, prior_pulls: float) -> None:
         """Free the newest place. Young runs weigh little but must be kept to see a switch, so
-        the cost is the smaller mass times the *cube* of the share of data that the two differ by.
+        the cost is the smaller weight times the *cube* of the share of data that the two differ by.
         """
         weights, pulls, run_weights = self.weights[group], self.pulls[group], self.run_weights
         for i in range(RUNS):
@@ -101,14 +111,8 @@ class Switching(World):
         place, least = 0, np.inf
         for i in range(NEWEST):
             gap = (abs(pulls[i] - pulls[i + 1]) + 1e-9) / (pulls[i] + prior_pulls)
-            cost = (
-                gap
-                * gap
-                * gap
-                * run_weights[i]
-                * run_weights[i + 1]
-                / (run_weights[i] + run_weights[i + 1])
-            )
+            older, newer = run_weights[i], run_weights[i + 1]
+            cost = gap * gap * gap * older * newer / (older + newer)
             if cost < least:
                 place, least = i, cost
         for h in range(N_RATES):
@@ -131,21 +135,33 @@ class Switching(World):
         """
         group = 0 if self.together else arm
         weights, starts, lasting = self.weights[group], self.starts[group], mixture.by_rate
+        priors = self.priors
         steps, newer = max(now - self.times[group], 0), 0.0
         for h in range(N_RATES):
             ended = self.posterior[h] * one_minus_exp(RATES[h] * steps)
             newer += ended
             lasting[h] = self.posterior[h] - ended
         unit, start = 1 / (self.rate * self.share), self.times[group] + 1.0
-        mixture.add(newer, 0.0, 0.0, population.switch_size, unit * newer / 2, start)
+        mixture.add(
+            newer, 0.0, 0.0, population.switch_size, unit * newer * priors.check_lifetime, start
+        )
         for i in range(NEWEST, -1, -1):
             weight = 0.0
             for h in range(N_RATES):
                 weight += lasting[h] * weights[i, h]
             size = population.switch_size if starts[i] > 0 else population.size
-            lifetime = unit * (newer + weight / 2)
+            lifetime = unit * (newer + weight * priors.run_lifetime)
             mixture.add(weight, self.counts[arm, i], self.totals[arm, i], size, lifetime, starts[i])
             newer += weight
+
+    @compiled
+    def rescale(self, factor: float, floor: float) -> None:
+        """The wins stay, and the rewards that they took are divided by the factor."""
+        for arm in range(len(self.counts)):
+            for i in range(RUNS):
+                fewer = self.counts[arm, i] * (1 - 1 / factor)
+                self.counts[arm, i] -= fewer
+                self.totals[arm, i] -= fewer * floor
 
 
 @jit

@@ -1,98 +1,91 @@
-"""The agent: an average over kinds of world and rates of change, and an index on top of it."""
+"""The agent: it screens rewards, puts them in order, and plays the arm with the highest index."""
 
+import dataclasses
+import math
 from typing import Any, ClassVar
 
-import numpy as np
 from gymnasium import Space
 
 from agents.algorithm import History, State
 from agents.arms.base import ArmAgent
-from agents.compiled import Bools, Constant, Floats, Scratch, compiled, inlined
-from agents.live.record import Record
-from agents.trackers.arm import migration
-from agents.trackers.arm.beta import one_minus_exp
-from agents.trackers.arm.drifting import Drifting
-from agents.trackers.arm.mixture import Mixture
+from agents.compiled import compiled, inlined
+from agents.live.record import CAPACITY, Record
+from agents.live.state import leaves
+from agents.trackers.arm import belief, migration
+from agents.trackers.arm.backlog import Backlog
+from agents.trackers.arm.forecaster import Forecaster
 from agents.trackers.arm.pending import Pending
-from agents.trackers.arm.population import Population
 from agents.trackers.arm.priors import FITTED, Priors
-from agents.trackers.arm.scale import Scale
-from agents.trackers.arm.switching import Switching
-from agents.trackers.arm.world import N_RATES, RATES
+from agents.trackers.arm.screen import NOBODY, Screen
+from agents.trackers.arm.world import RATES
 
-LEAST_POSTERIOR = 1e-8
-"""No rate is ever ruled out, so a world that was calm for long may still turn lively."""
-
-NEGLIGIBLE = 1e-3
-"""A kind of world that is less likely than this is left out of the forecasts."""
-
-RECENT = 50
-"""A change is recent for this many times the rewards that the prior is worth, or 100 steps."""
+FORCED = 1e9
+"""A score above any index."""
 
 
 class ArmTracker(ArmAgent, name="arm-tracker"):
     """The recommended agent for arms. It has no parameters, and takes rewards of any scale.
 
     It weighs four kinds of world (arms that switch together, switch apart, wander or follow
-    trends), each at eight rates of change, by how well they predict the rewards. It plays the arm
-    with the highest index: the mean, plus the value of what a pull may reveal while it stays true.
+    trends), each at eight rates of change and with or without a level that all arms share, by how
+    well they predict the rewards. It plays the arm with the highest index: the mean, plus the
+    value of what a pull may reveal while it stays true.
     """
 
-    state_version = 2
+    state_version = 3
     basis: ClassVar[dict[str, Any]] = {"rates": RATES}
+    plans_batches = True
     fitted: ClassVar[Priors] = FITTED
     """The fitting script tries others in a subclass."""
 
-    priors: Constant[Priors]
     record: Record
-    scale: Scale
-    population: Population
-    together: Switching
-    apart: Switching
-    wandering: Drifting
-    trending: Drifting
+    screen: Screen
+    backlog: Backlog
     outstanding: Pending
-    mixture: Scratch[Mixture]
-    stale: Bools
-    """The arms whose index, kept in `scores`, must be worked out again."""
-    rate: float
-    """The expected rate of change."""
-    rewards: int
-    next_fit: int
-    """The number of rewards at which the population is next fitted."""
-    last_fit: int
-    """The step on which it last was."""
+    forecaster: Forecaster
+    last_arm: int
+    turn: int
+    """The arm that was played last, and the one whose turn to have its index renewed came last."""
+    first_step: int
+    """Rewards of earlier steps than this belong to what was forgotten at a fresh start."""
 
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
         super().__init__(action_space, seed)
-        n, priors = self.n_arms, self.fitted
-        self.priors, self.record = priors, Record()
-        self.scale, self.population, self.outstanding = (
-            Scale(priors, n),
-            Population(priors, n),
+        n = self.n_arms
+        self.record, self.screen, self.backlog = Record(), Screen(n), Backlog(n)
+        self.outstanding, self.forecaster = (
             Pending(n),
+            Forecaster(dataclasses.replace(self.fitted), n),
         )
-        self.together = Switching(priors, n, priors.together, together=True)
-        self.apart = Switching(priors, n, priors.apart, together=False)
-        self.wandering = Drifting(priors, n, priors.wandering, smooth=False)
-        self.trending = Drifting(priors, n, priors.trending, smooth=True)
-        self.rate = self.apart.rate
-        self.mixture = Mixture(self.priors)
-        self.stale = np.ones(n, dtype=bool)
+        self.screen.reset()
+        self.forecaster.reset(0)
 
     @compiled
     def advance(self) -> None:
         """Renew the indices of the arms with news, and of a few others in turn."""
-        scale, mixture, turns = self.scale, self.mixture, 1 + self.n_arms // 64
-        for turn in range(self.clock * turns, (self.clock + 1) * turns):
-            self.stale[turn % self.n_arms] = True
+        forecaster, pending, now = self.forecaster, self.outstanding, self.clock
+        if now % 3 == 0 or forecaster.absolute.outdated[self.last_arm]:
+            for _ in range(1 + self.n_arms // 64):
+                self.turn = (self.turn + 1) % self.n_arms
+                forecaster.outdate(self.turn)
         # Nobody said how long the game is: suppose a few times as long as it has been.
-        horizon = 4.0 * self.clock + 10 * self.n_arms + 1000
+        priors, scale, mixture = forecaster.priors, forecaster.scale, forecaster.mixture
+        horizon = priors.least_horizon + priors.horizon_factor * now
+        horizon += priors.horizon_per_arm * self.n_arms
+        horizon += priors.horizon_noise * forecaster.absolute.noise
+        say = forecaster.say()
+        for model, weight in ((forecaster.absolute, 1 - say), (forecaster.relative, say)):
+            for arm in range(self.n_arms if weight > 0 else 0):
+                if model.outdated[arm]:
+                    trials, guess = model.forecast(arm, now, scale, mixture), model.indices[arm]
+                    waiting = pending.projected(arm, now)
+                    index = mixture.index(priors, trials, waiting, pending.delay, horizon, guess)
+                    model.means[arm], model.indices[arm] = mixture.mean, index
+                    model.outdated[arm] = False
         for arm in range(self.n_arms):
-            if self.stale[arm]:
-                trials, last = self.forecast(arm, mixture), scale.wins(1.0, self.scores[arm])
-                index = mixture.index(trials, self.outstanding.count(arm), horizon, last)
-                self.scores[arm], self.stale[arm] = scale.floor + scale.span * index, False
+            self.scores[arm] = forecaster.score(arm, pending.share(arm, now))
+        if self.screen.suspect != NOBODY:
+            self.scores[self.screen.suspect] = FORCED
 
     @compiled
     def choose(self) -> int:
@@ -101,72 +94,80 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     @inlined
     def commit(self, arm: int) -> None:
         self.outstanding.open(arm, self.clock)
-        self.stale[arm] = True
+        self.last_arm = arm
+        if self.outstanding.counts[arm] > 1 or self.clock > self.outstanding.batch_start + 1:
+            self.forecaster.outdate(arm)
+        if arm == self.screen.suspect:
+            self.screen.suspect = NOBODY
+
+    def replace_pull(self, planned: int, played: int) -> None:
+        self.outstanding.counts[planned] = max(self.outstanding.counts[planned] - 1, 0)
+        self.commit(played)
 
     @compiled
     def learn(self, arm: int, reward: float, step: int) -> None:
-        scale, population = self.scale, self.population
-        self.record.add(step, arm, reward)
-        width = scale.highest - scale.lowest
-        value, trials = scale.observe(arm, reward, population.spread), scale.trials(arm)
-        for switching in (self.together, self.apart):
-            switching.observe(arm, value, step, scale, trials, population)
-        for drifting in (self.wandering, self.trending):
-            drifting.observe(arm, value, step, scale, trials, population)
-        self.normalise()
+        """Learn from the reward and those that waited for it; after a fresh start, from more.
+
+        It is one method because each layer of calls compiles all that lies below it once more.
+        """
+        record, backlog, pending = self.record, self.backlog, self.outstanding
+        record.add(step, arm, reward)
+        start, counted = self.receive(arm, reward, step)
+        for number in range(start, record.count):
+            row = number % CAPACITY
+            arm, step = int(record.actions[row]), record.steps[row]
+            reward = record.rewards[row] if math.isnan(counted) else counted
+            if step < self.first_step:
+                pending.close(arm, step, self.clock)
+                continue
+            in_hand = not backlog.hold(arm, reward, step)
+            own = arm, reward, step
+            while True:
+                arm, reward, step = backlog.pop()
+                if arm < 0 and not in_hand:
+                    break
+                if arm < 0:
+                    (arm, reward, step), in_hand = own, False
+                stale = pending.close(arm, step, self.clock)
+                self.forecaster.observe(arm, reward, step, stale, pending.newest)
+                if step < self.clock:
+                    self.forecaster.outdate(arm)
+
+    @compiled
+    def receive(self, arm: int, reward: float, step: int) -> tuple[int, float]:
+        """The first recorded reward to learn from, by its number, and what the newest counts as.
+
+        That is NaN after a fresh start, when all count as they were recorded.
+        """
+        newest = self.record.count - 1
+        self.outstanding.end_batch(self.clock)
+        censored = self.backlog.note(reward, step)
+        counted = self.screen.admit(arm, reward, newest)
+        start = 0 if censored else self.screen.fresh_start(arm, self.available, self.scores)
+        if start < 0 and not math.isnan(counted):
+            return newest, counted
         self.outstanding.close(arm, step, self.clock)
-        self.stale[arm] = True
-        self.rewards += 1
-        new_width = scale.highest - scale.lowest
-        if new_width < width:
-            population.forget()
-        if self.rewards >= self.next_fit or not width <= new_width <= 1.2 * width:
-            self.refit()
-
-    @inlined
-    def normalise(self) -> None:
-        """Make the posterior sum to 1, and let a little flow between the kinds of world."""
-        a, b, c, d = self.together, self.apart, self.wandering, self.trending
-        whole = 0.0
-        for h in range(N_RATES):
-            whole += a.posterior[h] + b.posterior[h] + c.posterior[h] + d.posterior[h]
-        for h in range(N_RATES):
-            moved = self.priors.mixing * RATES[h]
-            dealt = moved * (a.posterior[h] + b.posterior[h] + c.posterior[h] + d.posterior[h]) / 4
-            for posterior in (a.posterior, b.posterior, c.posterior, d.posterior):
-                posterior[h] = max(
-                    ((1 - moved) * posterior[h] + dealt) * (1 / whole), LEAST_POSTERIOR
-                )
-        self.rate = a.marginalise() + b.marginalise() + c.marginalise() + d.marginalise()
+        self.forecaster.outdate(arm)
+        return (newest + 1 if start < 0 else self.start_afresh(start)), math.nan
 
     @compiled
-    def refit(self) -> None:
-        """Fit the population: often at first, then so seldom that a step's cost is constant."""
-        population, mixture, now = self.population, self.mixture, self.outstanding.newest
-        for arm in range(self.n_arms):
-            self.forecast(arm, mixture)
-            run = mixture.likeliest()
-            population.counts[arm], population.totals[arm] = (
-                mixture.counts[run],
-                mixture.totals[run],
-            )
-            self.stale[arm] = True
-        population.fit(self.scale, one_minus_exp(self.rate * (now - self.last_fit)))
-        self.last_fit = now
-        self.next_fit = self.rewards + 1 + min(self.rewards // 8, 32 * self.n_arms)
-
-    @compiled
-    def forecast(self, arm: int, mixture: Mixture) -> float:
-        """Fill the mixture with the arm's posterior now. Returns the trials in one reward."""
-        population, trials, mixture.length = self.population, self.scale.trials(arm), 0
-        for switching in (self.together, self.apart):
-            if switching.share > NEGLIGIBLE:
-                switching.forecast(arm, self.clock, population, mixture)
-        for drifting in (self.wandering, self.trending):
-            if drifting.share > NEGLIGIBLE:
-                drifting.forecast(arm, self.clock, self.scale, trials, population, mixture)
-        mixture.find_moments(self.scale, trials, population.mean)
-        return trials
+    def start_afresh(self, start: int) -> int:
+        """Forget all, to learn again from the reward with this number, or the oldest recorded."""
+        record, pending = self.record, self.outstanding
+        start, first = max(start, record.count - CAPACITY), self.clock
+        # The slower rewards of a period are of no use once the faster ones have been forgotten.
+        if start > 0:
+            self.first_step = record.steps[start % CAPACITY]
+        self.screen.reset()
+        self.backlog.clear(pending.counts)
+        for number in range(start, record.count):
+            row = number % CAPACITY
+            arm, first = int(record.actions[row]), min(first, record.steps[row])
+            self.screen.include(arm, record.rewards[row])
+            pending.counts[arm] += 1
+        pending.newest = max(first - 1, 0)
+        self.forecaster.reset(pending.newest)
+        return start
 
     def belief(self) -> dict[str, Any]:
         """The arms' means and their standard deviations, and what kind of world this seems to be.
@@ -174,39 +175,11 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         `change_probability` is the highest, over the arms, of the chance that the arm has
         switched within the last `recent_steps`.
         """
-        scale, table = self.scale, np.zeros((3, self.n_arms))
-        recent = self.summarise(Mixture(self.priors), table)
-        means = scale.origin + scale.floor + scale.span * table[0]
-        deviations = scale.span * table[1]
-        best = int(np.where(self.validator.active, table[0], -np.inf).argmax())
-        worlds = "together", "apart", "wandering", "trending"
-        return {
-            "best_action": best,
-            "means": means.tolist(),
-            "uncertainty": float(deviations[best]),
-            "uncertainties": deviations.tolist(),
-            "change_probability": min(float(table[2, self.validator.active].max()), 1.0),
-            "recent_steps": recent,
-            "change_rate": self.rate,
-            "worlds": {name: getattr(self, name).share for name in worlds},
-        }
-
-    @compiled
-    def summarise(self, mixture: Mixture, table: Floats) -> int:
-        """Fill in the arms' means, sds and chances of a recent switch. Returns what is recent."""
-        recent = 100
-        for arm in range(self.n_arms):
-            recent = max(
-                recent, round(RECENT * self.population.switch_size / self.scale.trials(arm))
-            )
-        for arm in range(self.n_arms):
-            self.forecast(arm, mixture)
-            table[0, arm] = mixture.mean
-            table[1, arm], table[2, arm] = mixture.summary(self.clock - recent)
-        return recent
+        return belief.describe(self.forecaster, self.clock, self.validator.active)
 
     def migrate(self, state: State, version: int) -> State:
-        return migration.from_version_1(state)
+        state = migration.from_version_1(state) if version == 1 else state
+        return migration.from_version_2(state, leaves(self))
 
     def study(self, history: History) -> None:
         """No decisions are made, as their rewards would never come."""

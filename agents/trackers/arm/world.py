@@ -6,6 +6,7 @@ import numpy as np
 
 from agents.compiled import Constant, Floats, Scratch, Struct, inlined
 from agents.trackers.arm.beta import exp_minus, log_evidence, negentropy, vectorised
+from agents.trackers.arm.observation import Observation
 from agents.trackers.arm.population import Population
 from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
@@ -15,15 +16,16 @@ RATES = np.array([*(4.0 ** -np.arange(3, 10)), 1e-9])
 
 N_RATES = len(RATES)
 
-RATE_PRIOR = np.array([0.15, 1.5, 1.5, 1.0, 0.5, 0.05, 0.005, 0.5])
-"""The slowest rates get little, as it takes so long to tell them from a world that is still."""
+CEILING = 0.995
+"""A shared level raises no mean above this place in the range."""
 
 
 class World(Struct):
-    """A subclass has two methods.
+    """A subclass has three methods.
 
     `observe` multiplies the posterior by each rate's forecast of a reward, and learns from it.
-    `forecast` adds what the world believes of an arm to a `Mixture`.
+    `forecast` adds what the world believes of an arm to a `Mixture`. `rescale` multiplies each
+    mean's distance from the floor of the range by a factor.
     """
 
     priors: Constant[Priors]
@@ -35,11 +37,9 @@ class World(Struct):
     """The expected rate, if the world is of this kind."""
     likelihoods: Scratch[Floats]
 
-    def __init__(self, priors: Priors, share: float, width: int) -> None:
+    def __init__(self, priors: Priors, width: int) -> None:
         self.priors = priors
-        self.posterior = share * RATE_PRIOR / RATE_PRIOR.sum()
-        self.share, self.rate = share, float(np.average(RATES, weights=RATE_PRIOR))
-        self.likelihoods = np.zeros(width)
+        self.posterior, self.likelihoods = np.zeros(N_RATES), np.zeros(width)
 
     @inlined
     def marginalise(self) -> float:
@@ -56,25 +56,28 @@ class World(Struct):
         self,
         counts: Floats,
         totals: Floats,
-        value: float,
+        seen: Observation,
         scale: Scale,
-        trials: float,
         population: Population,
         first_runs: int,
     ) -> None:
-        """Each run's likelihood of a reward. The first `first_runs` follow no switch."""
-        likelihoods, y = self.likelihoods, scale.wins(1.0, value)
+        """Each run's likelihood of a reward. The `first_runs` follow no switch."""
+        likelihoods, y, level, trials = self.likelihoods, seen.place, seen.level, seen.trials
         mean, first, later = population.mean, population.size, population.switch_size
-        if trials == 1 and y * (1 - y) == 0:
+        ceiling = 1.0 if level == 1 else CEILING
+        if trials == 1 and seen.weight == 1 and y * (1 - y) == 0:
             for i in range(len(counts)):
                 size = first if i < first_runs else later
-                chance = (mean * size + scale.wins(counts[i], totals[i])) / (size + counts[i])
+                wins = mean * size + scale.wins(counts[i], totals[i])
+                chance = min(level * wins / (size + counts[i]), ceiling)
                 likelihoods[i] = chance if y == 1 else 1 - chance
             return
-        perfect = trials * negentropy(y)
-        outlier = self.priors.outliers * math.sqrt(later / (later + trials))
+        new_trials = trials * seen.weight
+        perfect = new_trials * negentropy(y)
+        outlier = self.priors.outliers * math.sqrt(later / (later + new_trials))
         for i in range(len(counts)):
-            size, wins = first if i < first_runs else later, scale.wins(counts[i], totals[i])
-            a, b = mean * size + trials * wins, (1 - mean) * size + trials * (counts[i] - wins)
-            evidence = log_evidence(a, b, trials * y, trials * (1 - y))
+            size = first if i < first_runs else later
+            a = mean * size + trials * scale.wins(counts[i], totals[i])
+            b = max((size + trials * counts[i]) * (1 / level) - a, (1 - ceiling) * a, 1.0)
+            evidence = log_evidence(a, b, new_trials * y, new_trials * (1 - y))
             likelihoods[i] = outlier + exp_minus(perfect - evidence)

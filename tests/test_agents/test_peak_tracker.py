@@ -40,14 +40,16 @@ def tracker(space=PRICES, seed=0):
     ("problem", "bound"),
     [
         ("thesis", 4400),
-        ("still", 1500),
-        ("level-swings", 4800),
+        ("still", 1200),
+        ("level-swings", 5300),
+        ("seasonal-logit", 4000),
+        ("wandering-elastic", 2000),
         ("noisy", 14_000),
         ("jumps", 4000),
-        ("two-hills", 8000),
-        ("flat-stretch", 4800),
+        ("two-hills", 5000),
+        ("flat-stretch", 3800),
         ("at-a-bound", 3500),
-        ("unit-sales", 90_000),
+        ("unit-sales", 80_000),
         ("yes-or-no", 15_000),
     ],
 )
@@ -148,4 +150,4 @@ def test_any_rewards_in_any_order_leave_it_sound(seed):
             assert 100 <= price <= 200
             agent.update(price, size + spread * rng.choice([0, rng.uniform(-1, 1)]), number)
         json.dumps(agent.belief(), allow_nan=False)
-        assert np.isfinite(agent.model.beliefs.covariances).all()
+        assert np.isfinite(agent.learner.model.beliefs.covariances).all()

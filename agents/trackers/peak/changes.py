@@ -11,11 +11,11 @@ from agents.trackers.peak.basis import (
     FIRST_WAVE,
     LEVEL,
     SIZE,
-    SPECTRUM,
     TREND,
     VELOCITY,
     dot,
     slide,
+    spectrum,
     terms,
 )
 from agents.trackers.peak.gaussians import CHANGED, GLIDING, Gaussians
@@ -45,11 +45,17 @@ def kinds(priors: Priors) -> dict[str, Change]:
     """The first is the absence of change."""
     return {
         "none": Change(0),
-        "glide left": Change(priors.glide_rate, velocity=-priors.glide_speed),
-        "glide right": Change(priors.glide_rate, velocity=priors.glide_speed),
+        "slow left": Change(priors.slow_rate, velocity=-priors.slow_speed),
+        "slow right": Change(priors.slow_rate, velocity=priors.slow_speed),
+        "fast left": Change(priors.fast_rate, velocity=-priors.fast_speed),
+        "fast right": Change(priors.fast_rate, velocity=priors.fast_speed),
         "halt": Change(priors.halt_rate, velocity=0),
-        "nudge": Change(priors.nudge_rate, shift=priors.nudge_size),
-        "jump": Change(priors.jump_rate, shift=priors.jump_size, renewal=priors.jump_renewal),
+        "jump": Change(
+            priors.jump_rate,
+            shift=priors.jump_size,
+            stretch=priors.jump_stretch,
+            renewal=priors.jump_renewal,
+        ),
         "level step": Change(priors.step_rate, step=priors.step_size),
         "level trend": Change(priors.trend_rate, trend=priors.trend_size),
         "reshape": Change(
@@ -66,6 +72,7 @@ class Changes(Struct):
     priors: Constant[Priors]
     table: Constant[Floats]
     """A `Change` in each row."""
+    spectrum: Constant[Floats]
     cubic: float
     waves: float
     """The prior variances of the two parts of a curve, which follow those of the present one."""
@@ -74,7 +81,17 @@ class Changes(Struct):
 
     def __init__(self, priors: Priors) -> None:
         self.priors, self.table = priors, np.array(list(kinds(priors).values()), float)
+        self.spectrum = spectrum(priors.linear_variance, priors.cubic_variance, priors.wave_decay)
         self.left, self.right = np.zeros(SIZE), np.zeros(SIZE)
+
+    def prior_variances(self) -> Floats:
+        """Of each weight of a new curve."""
+        return self.spectrum * np.where(np.arange(SIZE) < FIRST_WAVE, self.cubic, self.waves)
+
+    @compiled
+    def size(self) -> float:
+        """About how far the curve falls from its top."""
+        return math.sqrt(self.cubic + self.waves) + 1e-15
 
     @compiled
     def adapt_prior(self, beliefs: Gaussians, k: int, steps: float) -> None:
@@ -82,7 +99,7 @@ class Changes(Struct):
         mean, covariance = beliefs.means[k], beliefs.covariances[k]
         cubic = waves = 0.0
         for i in range(1, 3):
-            cubic += (mean[i] ** 2 + covariance[i, i]) / SPECTRUM[i] / 2
+            cubic += (mean[i] ** 2 + covariance[i, i]) / self.spectrum[i] / 2
         for i in range(FIRST_WAVE, CURVE):
             waves += (mean[i] ** 2 + covariance[i, i]) / 2
         share = -math.expm1(-steps / self.priors.size_memory)
@@ -99,16 +116,18 @@ class Changes(Struct):
         noise: float,
         excess_variance: float,
         volatility: float,
+        pace: float,
     ) -> None:
         """Make belief k what it would be just after a change of this kind.
 
         Moves of the level are measured in the geometric mean of the noise and a tenth of the
         curve's size. A step may also have `excess_variance`, since steps have heavy tails. Both
         grow with `volatility`, or else quick swings of the level would be taken for new shapes.
+        Glides and trends are slowed to this `pace`.
         """
         _, velocity, shift, step, trend, stretch, renewal = self.table[kind]
-        covariance = beliefs.covariances[k]
-        unit_variance = math.sqrt(noise) * math.sqrt(self.cubic + self.waves) / 10
+        covariance, velocity, trend = beliefs.covariances[k], velocity * pace, trend * pace
+        unit_variance = math.sqrt(noise) * self.size() / 10
         if not math.isnan(velocity):
             beliefs.scale(k, VELOCITY, VELOCITY, 0.0)
             beliefs.means[k, VELOCITY] = velocity
@@ -163,4 +182,6 @@ class Changes(Struct):
         waves = self.waves + self.priors.least_waves * self.cubic
         covariance[LEVEL, LEVEL] += renewal * (self.cubic + self.waves)
         for i in range(CURVE):
-            covariance[i, i] += renewal * SPECTRUM[i] * (self.cubic if i < FIRST_WAVE else waves)
+            covariance[i, i] += (
+                renewal * self.spectrum[i] * (self.cubic if i < FIRST_WAVE else waves)
+            )

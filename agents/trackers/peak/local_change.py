@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from agents.compiled import Constant, Floats, Scratch, Struct, compiled
-from agents.trackers.peak.basis import CURVE, LEVEL, SIZE, SPECTRUM, dot, terms
+from agents.trackers.peak.basis import CURVE, LEVEL, SIZE, dot, terms
 from agents.trackers.peak.priors import Priors
 
 
@@ -13,12 +13,6 @@ class LocalChange(Struct):
     """Turns moves of the peak's height into variance of the height of its challenger."""
 
     priors: Constant[Priors]
-    height: float
-    """The recent average of the curve's height at its peak."""
-    volatility: float
-    """The recent mean square of the height's speed."""
-    latest: float
-    """The height at the last update."""
     strength: float
     """It grows when the challenger proves to have moved on its own, and shrinks when it has not."""
     direction: Scratch[Floats]
@@ -31,29 +25,19 @@ class LocalChange(Struct):
 
     @compiled
     def process_variance(
-        self, state: Floats, peak: float, challenger: float, steps: float
+        self, peak: float, challenger: float, moved: float, spectrum: Floats
     ) -> float:
-        """Set `direction`, and return the variance that these steps add along it."""
+        """Set `direction`, and return the variance along it for a squared move of the height."""
         at_peak, direction, contrast = self.at_peak, self.direction, 1e-9
         terms(peak, at_peak)
         terms(challenger, direction)
-        moved, share = (
-            dot(at_peak, state) - self.height,
-            -math.expm1(-steps / self.priors.height_memory),
-        )
-        height = self.height + moved
-        self.volatility += share * (((height - self.latest) / steps) ** 2 - self.volatility)
-        self.height, self.latest = self.height + share * moved, height
         for i in range(CURVE):
             gap = direction[i] - at_peak[i]
-            direction[i] = gap * SPECTRUM[i]
+            direction[i] = gap * spectrum[i]
             contrast += gap * direction[i]
         direction[LEVEL] = -dot(at_peak, direction)
         return (
-            self.priors.local_share
-            * self.strength
-            * share
-            * (moved * (challenger - peak) / contrast) ** 2
+            self.priors.local_share * self.strength * moved * ((challenger - peak) / contrast) ** 2
         )
 
     @compiled
@@ -61,4 +45,5 @@ class LocalChange(Struct):
         """Climb the likelihood of an error at the challenger, given both parts of its variance."""
         excess = min(error * error / (variance + noise), 5.0) - 1
         factor = math.exp(self.priors.local_pace * excess * variance / (variance + noise))
-        self.strength = min(max(self.strength * factor, 0.02), 10.0)
+        if factor > 0:
+            self.strength = min(max(self.strength * factor, 0.02), 10.0)

@@ -11,6 +11,7 @@ from agents.trackers.peak.basis import (
     LEVEL,
     SIZE,
     VELOCITY,
+    design,
     differentiate,
     dot,
     slide,
@@ -21,13 +22,15 @@ from agents.trackers.peak.filter import COMBINED, Filter
 
 POINTS = 33
 CELL = 2 / (POINTS - 1)
-INSIDE = 3
-"""The challenger of a peak at a bound lies this many cells inside."""
+NEIGHBOUR = 4
+"""A challenger on the peak's own hill lies this many cells away."""
+PROMINENT = 0.2
 QUANTILES = np.array([NormalDist().inv_cdf((i + 0.5) / 50) for i in range(50)])
 
 
 class Optimum(Struct):
     peak: float
+    height: float
     slope: float
     slope_sd: float
     curvature: float
@@ -38,6 +41,10 @@ class Optimum(Struct):
     challenger: float
     challenger_z: float
     """The other hilltop that is likeliest to be higher (or else the peak), and its z-score."""
+    prominence: float
+    """How high that hilltop stands, from 0 at the lowest point of the curve to 1 at its peak."""
+    on_same_hill: bool
+    """Whether it is instead a neighbour of a peak that is inside the range."""
     grid: Constant[Floats]
     contrasts: Scratch[Floats]
     """By term and point: the term, and its difference from that at the peak."""
@@ -46,10 +53,16 @@ class Optimum(Struct):
 
     def __init__(self) -> None:
         self.slope_sd, self.curvature, self.vectors = 1.0, 1.0, np.zeros((5, SIZE))
-        self.grid, self.contrasts = np.zeros((SIZE, POINTS)), np.zeros((SIZE, POINTS))
+        self.grid, self.contrasts = (
+            design(np.linspace(-1, 1, POINTS)).T.copy(),
+            np.zeros((SIZE, POINTS)),
+        )
         self.gaps, self.gap_sds, self.sums = (np.zeros(POINTS) for _ in range(3))
-        for point, x in enumerate(np.linspace(-1, 1, POINTS)):
-            terms.py_func(x, self.grid[:, point])  # type: ignore[attr-defined]
+
+    @compiled
+    def forget(self) -> None:
+        self.peak = self.slope = self.challenger = self.challenger_z = 0.0
+        self.slope_sd = self.curvature = 1.0
 
     @compiled
     def locate(self, model: Filter, clock: int) -> None:
@@ -84,6 +97,7 @@ class Optimum(Struct):
         self.slope_sd = math.sqrt(model.beliefs.variance(COMBINED, tilt))
         self.compare(model.beliefs.covariances[COMBINED], at, dot(at, state))
         self.find_challenger(top)
+        self.height = dot(at, state)
 
     @compiled
     def highest(self, state: Floats) -> int:
@@ -122,19 +136,41 @@ class Optimum(Struct):
 
     @compiled
     def find_challenger(self, top: int) -> None:
-        gaps, last = self.gaps, POINTS - 1
-        inside = INSIDE if top == 0 else last - INSIDE if top == last else -1
-        self.challenger, self.challenger_z = self.peak, -1e100
-        for point in range(POINTS):
-            around = max(gaps[max(point - 1, 0)], gaps[min(point + 1, last)])
-            if point == inside or (point != top and gaps[point] >= around):
-                score = gaps[point] / self.gap_sds[point]
-                if score > self.challenger_z:
-                    self.challenger, self.challenger_z = point * CELL - 1, score
+        """Another hilltop, if the range holds one. Otherwise a bound, or a point some way off."""
+        gaps, last, lowest = self.gaps, POINTS - 1, -1e-100
+        for gap in gaps:
+            lowest = min(lowest, gap)
+        self.challenger, self.challenger_z, self.prominence = self.peak, -1e100, 0.0
+        for point in range(1, last):
+            hilltop = point != top and gaps[point] >= max(gaps[point - 1], gaps[point + 1])
+            if hilltop and self.consider(point):
+                self.prominence = 1 - gaps[point] / lowest
+        self.on_same_hill = False
+        for point, inner in ((0, 1), (last, last - 1)):
+            if point != top and gaps[point] >= gaps[inner] and self.consider(point):
+                self.prominence = 0.0
+        if self.prominence < PROMINENT or top in (0, last):
+            for point in (top - NEIGHBOUR, top + NEIGHBOUR):
+                if 0 <= point <= last and self.consider(point):
+                    self.prominence, self.on_same_hill = 0.0, 0 < top < last
 
-    def uncertainty(self) -> float:
-        """The root mean square error of `peak`: the top may be nearby, or at the challenger."""
-        tops = self.peak + (self.slope + QUANTILES * self.slope_sd) / self.curvature
+    @compiled
+    def consider(self, point: int) -> bool:
+        """Make this point the challenger if it is likelier to beat the peak."""
+        z = self.gaps[point] / self.gap_sds[point]
+        if z <= self.challenger_z:
+            return False
+        self.challenger, self.challenger_z = point * CELL - 1, z
+        return True
+
+    def uncertainty(self, scale: float) -> float:
+        """The root mean square error of `peak`: the top may be nearby, or at the challenger.
+
+        The filter's own figure is multiplied by `scale`, and by more where it is large, since the
+        curve is then far from the parabola that it rests on.
+        """
+        scale *= min(max(self.slope_sd / self.curvature / 0.05, 0.5), 6.0) ** 0.25
+        tops = self.peak + (self.slope + QUANTILES * scale * self.slope_sd) / self.curvature
         nearby = np.mean((tops.clip(-1, 1) - self.peak) ** 2)
-        chance = NormalDist().cdf(self.challenger_z)
+        chance = NormalDist().cdf(self.challenger_z / scale) * (not self.on_same_hill)
         return math.sqrt((1 - chance) * nearby + chance * (self.challenger - self.peak) ** 2)

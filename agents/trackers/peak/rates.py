@@ -8,7 +8,9 @@ from agents.compiled import Constant, Floats, Struct, compiled
 from agents.trackers.peak.changes import KINDS, kinds
 from agents.trackers.peak.priors import Priors
 
-LEFT, RIGHT, HALT = map(KINDS.index, ("glide left", "glide right", "halt"))
+GLIDES = tuple(k for k, name in enumerate(KINDS) if name.endswith(("left", "right")))
+"""They come in pairs from 1 on, and the two of a pair have one rate."""
+SLOW, HALT, STEP, TREND = map(KINDS.index, ("slow left", "halt", "level step", "level trend"))
 
 
 class Rates(Struct):
@@ -37,22 +39,23 @@ class Rates(Struct):
         return total
 
     @compiled
-    def learn(self, gains: Floats, steps: float) -> None:
-        fading, all_gained, all_expected = math.exp(-steps / self.priors.rate_memory), 0.0, 0.0
+    def learn(self, gains: Floats, steps: float, diffusion: float) -> None:
+        """A level that diffuses, by this share of the noise, also looks like other changes."""
+        priors, all_gained, all_expected = self.priors, 0.0, 0.0
+        most_shape_rate = 1 + priors.most_rate / (1 + (diffusion / priors.restless_level) ** 2)
+        fading = math.exp(-steps / priors.rate_memory)
         for k in range(1, len(gains)):
             self.expected[k] = self.expected[k] * fading + self.per_step[k] * steps
-            if k != HALT:  # A halt is no sign of a restless world.
-                all_gained, all_expected = all_gained + gains[k], all_expected + self.expected[k]
-        shared = all_gained / (self.priors.shared_prior + self.priors.rate_evidence * all_expected)
+            part = priors.level_sharing if k in (STEP, TREND) else 1.0 * (k != HALT)
+            all_gained += part * gains[k]
+            all_expected += part * self.expected[k]
+        shared = all_gained / (priors.shared_prior + priors.rate_evidence * all_expected)
         for k in range(1, len(gains)):
             gained, expected = gains[k], self.expected[k]
-            if k in (LEFT, RIGHT):
-                gained, expected = gains[LEFT] + gains[RIGHT], 2 * expected
-            growth = gained / (
-                self.priors.rate_prior + self.priors.rate_evidence * expected
-            ) + shared * (k != HALT)
-            rate = self.per_step[k] * math.exp(growth)
-            self.per_step[k] = min(
-                max(rate, self.priors.least_rate * self.first[k]),
-                self.priors.most_rate * self.first[k],
-            )
+            if k in GLIDES:
+                gained, expected = gained + gains[k + 1 if k % 2 else k - 1], 2 * expected
+            growth = gained / (priors.rate_prior + priors.rate_evidence * expected)
+            growth += 0.0 if k in (HALT, STEP, TREND) else shared
+            most = priors.most_level_rate if k in (STEP, TREND) else most_shape_rate
+            factor = self.per_step[k] / self.first[k] * math.exp(growth)
+            self.per_step[k] = self.first[k] * min(max(factor, priors.least_rate), most)

@@ -1,29 +1,33 @@
-"""The agent: it turns prices and rewards into the filter's units, and joins the parts."""
+"""The agent: it turns prices into points of the curve, and decides when to scatter them."""
 
 import math
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
+import numpy as np
 from gymnasium import Space
 
-from agents.algorithm import State
+from agents.algorithm import History, State
 from agents.compiled import compiled
-from agents.live.record import Record
+from agents.compiled.hints import outlined
+from agents.live import learnt
+from agents.live.record import Outcomes, Record, relearn
+from agents.live.state import leaves, take_over
 from agents.prices.base import PriceAgent
+from agents.trackers.peak import migration, transfer
 from agents.trackers.peak.basis import FREQUENCY, WAVES
 from agents.trackers.peak.changes import KINDS
-from agents.trackers.peak.filter import Filter
 from agents.trackers.peak.fitted import FITTED
-from agents.trackers.peak.minibatch import MiniBatch
-from agents.trackers.peak.opening import Opening
-from agents.trackers.peak.optimum import Optimum
+from agents.trackers.peak.learner import Learner
+from agents.trackers.peak.opening import FIRST, LAST, SETTLED
 from agents.trackers.peak.priors import Priors
-from agents.trackers.peak.probes import Probes
-from agents.trackers.peak.renames import renamed
+from agents.trackers.peak.requests import ROOM, Requests
+from agents.trackers.peak.sample import CROWD
+from agents.trackers.peak.scatter import ROUND, Scatter
+from agents.trackers.peak.window import LEEWAY, Window
 
-GOLDEN = (math.sqrt(5) - 1) / 2
-SPREAD = 0.8
-"""The first prices are scattered over this share of the range, by steps of the golden ratio."""
+VAGUE = 0.1
+"""An uncertainty of more than this share of the range says little about the best price."""
 
 
 class PeakTracker(PriceAgent, name="peak-tracker"):
@@ -37,81 +41,143 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
     `change_probability`, that the curve is gliding or has lately jumped or changed shape.
     """
 
-    state_version = 2
+    leeway = LEEWAY
+    state_version = 3
     basis: ClassVar[dict[str, Any]] = {"waves": WAVES, "frequency": FREQUENCY, "kinds": KINDS}
     prior_values: ClassVar[Mapping[str, float]] = FITTED
     """The fitting script tries others, in a subclass."""
 
-    opening: Opening
-    batch: MiniBatch
-    model: Filter
-    optimum: Optimum
-    probes: Probes
-    phase: float
-    side: int
+    learner: Learner
+    window: Window
+    scatter: Scatter
+    scattering: bool
+    """Whether the latest decision is a scattered price."""
+    requests: Requests
     record: Record
 
     def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
         super().__init__(action_space, seed)
         priors = Priors(self.prior_values)
-        self.opening, self.batch, self.model = Opening(), MiniBatch(), Filter(priors)
-        self.optimum, self.probes = Optimum(), Probes(priors)
-        self.record = Record()
+        self.learner, self.scatter = Learner(priors), Scatter(priors)
+        self.window, self.requests, self.record = Window(self.low, self.high), Requests(), Record()
 
     @compiled
     def advance(self) -> None:
-        """Decisions come in pairs, one on each side. A random order defeats rhythms in demand."""
-        self.side = int(2 * self.rng.uniform()) if self.clock % 2 else 1 - self.side
-        if not self.opening.unit:
-            self.phase = (self.rng.uniform() if self.clock == 1 else self.phase + GOLDEN) % 1
+        opening, probes, scatter = self.learner.opening, self.learner.probes, self.scatter
+        probes.advance(self.clock, self.rng)
+        self.learner.used = self.learner.newest
+        self.window.age += self.window.age > 0
+        self.scattering = not (opening.fitted and opening.explored) and (
+            not probes.planned or scatter.count - scatter.answers < ROUND
+        )
+        if self.scattering:
+            scatter.advance(self.clock, self.rng)
 
     @compiled
     def choose(self) -> float:
-        x = (
-            self.probes.pick(self.side, self.rng)
-            if self.opening.unit
-            else SPREAD * (2 * self.phase - 1)
-        )
-        return self.price_at(x)
+        learner, window = self.learner, self.window
+        if self.scattering:
+            return self.clip(window.price(self.scatter.point(learner.opening.sample)))
+        share = window.search_share() + learner.screen.search_share()
+        if share and self.rng.uniform() < share:
+            return self.random_price()
+        rung = 2 * self.requests.rung / (window.high - window.low)
+        return self.clip(window.price(learner.probes.pick(rung, self.rng)))
 
     @compiled
+    def commit(self, price: float) -> None:
+        self.requests.add(self.clock, price)
+
+    @outlined
     def learn(self, price: float, reward: float, step: int) -> None:
-        opening, batch, model, optimum = self.opening, self.batch, self.model, self.optimum
+        requests = self.requests
         self.record.add(step, price, reward)
-        x = 2 * (price - self.low) / (self.high - self.low) - 1
-        refit = opening.due > 0 and opening.add(x, reward)
-        if refit:
-            opening.fit(model, step)
-        elif opening.unit and self.gather(x, opening.in_units(reward), step):
-            model.update(batch, optimum.peak, optimum.challenger)
-        else:
+        requests.compare(step, price)
+        if requests.note_order(step, reward) and not requests.prompt_zeros:
+            self.window.reset(self.low, self.high)
+            self.start_afresh()  # All that it has seen are sales.
+        if reward == 0 and requests.imputed_from and step <= requests.answered:
             return
-        batch.clear()
-        optimum.locate(model, self.clock)
-        self.probes.plan(model, optimum)
-        if refit:
-            model.local_change.height = model.local_change.latest = model.forecast(optimum.peak)[0]
+        learner, window, opening = self.learner, self.window, self.learner.opening
+        first = min(requests.first_silent(step), step) if reward else step
+        requests.answered = max(requests.answered, step)
+        for now in range(first, step + 1):
+            x = window.point(price if now == step else requests.prices[now % ROOM])
+            paid, restarts = reward if now == step else 0.0, learner.restarts
+            moved = paid != 0 and window.widen(x, self.low, self.high)
+            if not moved and abs(x) <= 1.000001 + 2 * LEEWAY:
+                scattering = not (opening.fitted and opening.explored)
+                task = learner.learn(x, paid, now, scattering and self.scatter.answer(now))
+                if scattering and paid != 0 and window.narrow(opening.sample):
+                    opening.fitted = learner.probes.planned = False
+                    opening.due = FIRST
+                    learner.optimum.forget()
+                elif task:
+                    learner.work(task, self.clock)
+            if moved:
+                self.start_afresh()
+            elif learner.restarts != restarts:
+                self.scatter.restart()
 
     @compiled
-    def gather(self, x: float, value: float, step: int) -> bool:
-        """Put a reward in the mini-batch, and tell whether the filter should now take that in."""
-        batch, noise, i = self.batch, self.model.noise, self.batch.find(x)
-        if i == batch.size:
-            batch.open(x, *self.model.forecast(x))
-        sd = math.sqrt(noise.variance + batch.variances[i])
-        error = sd * noise.winsorize((value - batch.forecasts[i]) / sd)
-        return batch.add(i, error, step, noise.variance) or noise.outlier > 0
+    def start_afresh(self) -> None:
+        self.learner.abandon()
+        self.scatter.restart()
 
-    @compiled
-    def price_at(self, x: float) -> float:
-        return self.clip(self.low + (x + 1) / 2 * (self.high - self.low))
+    def study(self, history: History) -> None:
+        """No price is asked for meanwhile, so a history does not count as rounded or scattered.
+
+        If its prices are too alike to show the peak, the opening starts as it would without it.
+        """
+        for price, reward in history:
+            self.skip(1)
+            self.call_learn(price, reward, self.clock)
+        opening = self.learner.opening
+        vague = self.belief()["uncertainty"] > VAGUE * (self.high - self.low)
+        if vague and len(history) >= CROWD and not opening.explored:
+            opening.restart()
+
+    def carry_over(self, old: Self) -> None:
+        """Keep the curve itself, which holds more than the record. A young one is fitted afresh."""
+        low, high = max(old.window.low, self.low), min(old.window.high, self.high)
+        opening = old.learner.opening
+        settled = opening.explored and not 0 < opening.due <= SETTLED
+        if not settled or low >= high:
+            if not opening.due and old.record.count < LAST:
+                old.record.require(old.clock)
+            super().carry_over(old)
+            return
+        parts = ("learner.", "requests.", "record.", "window.")
+        take_over(self, old, *(path for path in leaves(self) if path.startswith(parts)))
+        window = self.window
+        window.low = low if old.window.low > old.low else self.low
+        window.high = high if old.window.high < old.high else self.high
+        transfer.move(
+            self.learner, window.point(old.window.low), window.point(old.window.high), self.clock
+        )
 
     def migrate(self, state: State, version: int) -> State:
-        return renamed(state)
+        old, fields = migration.as_version_2(state), learnt.learnt(self)
+        for path in fields.keys() & learnt.COMMON & old.keys():
+            fields[path].set(old[path])
+        if old["opening.due"]:
+            points, rewards = migration.opening_rewards(old)
+            recorded = self.record.outcomes(), self.record.count
+            steps = np.arange(self.clock - len(points), self.clock).clip(0) + 1
+            prices = self.low + (points + 1) / 2 * (self.high - self.low)
+            relearn(self, Outcomes(steps, prices, rewards))
+            if recorded[1]:
+                self.record.restore(*recorded)
+        else:
+            migration.take_curve(self.learner, old)
+        return {path: leaf.get() for path, leaf in fields.items()}
 
     def belief(self) -> dict[str, Any]:
+        learner, window = self.learner, self.window
+        spread = learner.optimum.uncertainty(learner.priors.uncertainty_scale)
+        spread *= (window.high - window.low) / 2
         return {
-            "best_action": self.price_at(self.optimum.peak),
-            "uncertainty": self.optimum.uncertainty() * (self.high - self.low) / 2,
-            "change_probability": self.model.change_probability(),
+            "best_action": self.clip(window.price(learner.optimum.peak)),
+            "uncertainty": math.hypot(spread, self.requests.rung / 4),
+            "change_probability": learner.model.change_probability() * learner.opening.fitted,
         }

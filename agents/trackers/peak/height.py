@@ -1,0 +1,50 @@
+"""How the height of the peak has lately moved. It may be a sign that more has changed."""
+
+import math
+
+from agents.compiled import Constant, Struct, compiled
+from agents.trackers.peak.priors import Priors
+
+LEAP_MEMORY = 1000.0
+
+
+class Height(Struct):
+    priors: Constant[Priors]
+    latest: float
+    average: float
+    smoothed: float
+    """The height at the last update, and two averages: over a long span and over a short one."""
+    scaled: float
+    """The height to which the depth of the curve was last adjusted."""
+    leaps: float
+    """How many leaps it has made lately."""
+    diffusion: float
+    """The variance per step of the random walk that it has lately resembled."""
+    volatility: float
+    """The recent mean square of its speed."""
+
+    def __init__(self, priors: Priors) -> None:
+        self.priors = priors
+
+    @compiled
+    def restart(self, height: float) -> None:
+        self.latest = self.average = self.smoothed = self.scaled = height
+        self.volatility = self.diffusion = self.leaps = 0.0
+
+    @compiled
+    def follow(self, height: float, steps: float, size: float, noise: float) -> tuple[float, float]:
+        """Returns the gradual rise during these steps, and the square of the slow one.
+
+        A leap is no gradual rise: a campaign, say, moves no peak.
+        """
+        share = -math.expm1(-steps / self.priors.height_memory)
+        moved, gap = height - self.average, height - self.smoothed
+        self.volatility += share * (((height - self.latest) / steps) ** 2 - self.volatility)
+        self.diffusion += share * (min((height - self.latest) ** 2, noise) / steps - self.diffusion)
+        self.average, self.latest = self.average + share * moved, height
+        rise = -math.expm1(-steps / self.priors.rise_memory) * gap
+        self.leaps *= math.exp(-steps / LEAP_MEMORY)
+        if abs(gap) > self.priors.leap * size:
+            self.smoothed, self.leaps, rise = height, self.leaps + 1, 0.0
+        self.smoothed += rise
+        return rise / (1 + self.leaps / self.priors.leap_prior), share * moved * moved

@@ -113,6 +113,13 @@ def test_a_history_at_one_price_is_no_worse_than_none(history):
     assert with_it < 1.15 * without
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_history_at_one_price_is_not_taken_for_a_moving_level(seed):
+    agent = tracker(35.0, 70.0, seed)
+    agent.warm_start([50.0] * 365, 20.0 * np.random.default_rng(seed).poisson(20, 365))
+    assert not agent.learner.baseline.is_quick()
+
+
 def test_past_prices_just_outside_the_range_are_learnt_from():
     agent, rng = tracker(), np.random.default_rng(0)
     prices = np.concatenate([rng.uniform(7, 9.9, 100), rng.uniform(30.1, 33, 100)])

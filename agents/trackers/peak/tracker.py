@@ -134,8 +134,11 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
             self.call_learn(price, reward, self.clock)
         opening = self.learner.opening
         vague = self.belief()["uncertainty"] > VAGUE * (self.high - self.low)
-        if vague and len(history) >= CROWD and not opening.explored:
-            opening.restart()
+        if len(history) >= CROWD and not opening.explored:
+            # The height of a peak that is not yet known wanders, which passes for a moving level.
+            leaves(self.learner.baseline)["chosen"].set(0)
+            if vague:
+                opening.restart()
 
     def carry_over(self, old: Self) -> None:
         """Keep the curve itself, which holds more than the record. A young one is fitted afresh."""

@@ -44,9 +44,9 @@ from agents.lif.stabilized import LiFTD2SP2 as LiFTD2SP2
 from agents.lif.stabilized import StabilizedLiF as StabilizedLiF
 from agents.live.decision import Decision as Decision
 from agents.live.delay import delayed as delayed
+from agents.live.loading import editing as editing
+from agents.live.loading import load as load
 from agents.live.rows import RowError as RowError
-from agents.live.storage import editing as editing
-from agents.live.storage import load as load
 from agents.prices.base import PriceAgent as PriceAgent
 from agents.prices.gp_ucb import TVGPUCB as TVGPUCB
 from agents.prices.grid import Grid as Grid

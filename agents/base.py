@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from agents import overrides
 from agents.algorithm import Algorithm
+from agents.compiled import Floats
 from agents.live import storage
 from agents.live.decision import Action, Decision
 from agents.live.ledger import MAX_DELAY, Ledger
@@ -39,16 +40,16 @@ class Agent(Registered, Algorithm):
         super().__init_subclass__(name)
         overrides.guard(cls)
 
-    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
+    def __init__(self, action_space: Space, seed: int | None = None) -> None:
         super().__init__(None if seed is None else checks.integer("seed", seed, 0, 2**128))
         self.ledger = Ledger()
 
     @property
-    def action_space(self) -> Space[Any]:
+    def action_space(self) -> Space:
         return self.validator.space
 
     @action_space.setter
-    def action_space(self, space: Space[Any]) -> None:
+    def action_space(self, space: Space) -> None:
         if self.sealed_ and space != self.action_space:
             raise AttributeError("the action space changes only through add_arm or set_range")
 
@@ -70,7 +71,7 @@ class Agent(Registered, Algorithm):
         raise NotImplementedError
 
     @overrides.standard
-    def update(self, action: Any, reward: float, decision: int | None = None) -> None:
+    def update(self, action: ArrayLike, reward: float, decision: int | None = None) -> None:
         """Learn a decision's reward. Its number is needed unless only one open decision fits."""
         ledger = self.ledger
         try:  # `with` would take twice as long.
@@ -131,7 +132,7 @@ class Agent(Registered, Algorithm):
         """
         seen: set[int] = set()
 
-        def outcome(number: Any, reward: object, played: object = None) -> Outcome | None:
+        def outcome(number: object, reward: object, played: object = None) -> Outcome | None:
             reward = checked_reward(reward, self.reward_bounds)
             action = None if played is None else self.validator.checked(played)
             if repeats and ledger.is_repeat(checks.integer("decision", number), action, reward):
@@ -222,7 +223,7 @@ class Agent(Registered, Algorithm):
         """Give up the open decisions, whose rewards cannot come in a run of the harness."""
         self.ledger.clear()
 
-    def read_truth(self, truth: Truth | None) -> tuple[bool, float, Any]:
+    def read_truth(self, truth: Truth | None) -> tuple[bool, float, Floats]:
         """The arguments of `reveal`."""
         if truth is None:
             raise TypeError("an oracle needs the truth: call act(truth=env.unwrapped.peek())")
@@ -230,7 +231,7 @@ class Agent(Registered, Algorithm):
         return bool(truth["changed"]), float(truth.get("best_action", np.nan)), means
 
     @functools.cached_property
-    def _clock(self) -> Any:
+    def _clock(self) -> memoryview:
         """The clock as a list of one, which is much quicker to read than the field."""
         offset = self.fields["clock"].offset
         return self.memory_.ints[offset : offset + 1]

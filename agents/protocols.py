@@ -27,7 +27,7 @@ class Learner(Protocol):
 class Driver(Protocol):
     """An agent that steps the environment itself."""
 
-    def drive(self, env: Env[Any, Any], /) -> None: ...
+    def drive(self, env: Env, /) -> None: ...
 
 
 Player = Learner | Driver

@@ -42,7 +42,7 @@ class Registered:
         """The parameters and their defaults. Which there are may depend on the `settings`."""
         return keywords(cls)
 
-    def rebuilt(self, action_space: Space[Any]) -> Self:
+    def rebuilt(self, action_space: Space) -> Self:
         """A new agent with the same parameters, for this action space."""
         build: Any = type(self)
         return build(action_space, seed=0, **self.settings)
@@ -75,7 +75,7 @@ def lookup(name: str, others: Mapping[str, Any] | None = None) -> Any:
         raise ValueError(f"cannot load {name!r} from {added[name].value}: {cause}") from error
 
 
-def make(name: str, action_space: Space[Any], seed: int | None = None, **parameters: Any) -> Any:
+def make(name: str, action_space: Space, seed: int | None = None, **parameters: Any) -> Any:
     """Build an agent from its name, which may carry parameters: `"ucb(exploration=1)"`."""
     name, written = spec.parse(name)
     return builder(lookup(name), written | parameters)(action_space, seed)

@@ -20,7 +20,7 @@ class RandomAgent(Agent, name="random"):
         return super().__new__(kind, action_space, seed, **settings)
 
     @compiled
-    def learn(self, action: Any, reward: float, step: int) -> None:
+    def learn(self, action: float, reward: float, step: int) -> None:
         pass
 
 

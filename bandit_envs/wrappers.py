@@ -17,7 +17,7 @@ from bandit_envs import checks
 from bandit_envs.arrays import Floats
 from bandit_envs.base import BanditEnv, Info, Observation
 
-Env = gym.Env[Any, Any]
+Env = gym.Env
 Reset = tuple[Any, dict[str, Any]]
 Step = tuple[Any, float, bool, bool, dict[str, Any]]
 
@@ -35,7 +35,7 @@ def for_rl(env: Env) -> Env:
     return AvailableArms(RecentHistory(ScaledRewards(env)))
 
 
-class AvailableArms(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+class AvailableArms(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """In place of an arm that `info["action_mask"]` rules out, play the next one on offer."""
 
     def __init__(self, env: Env) -> None:
@@ -56,7 +56,7 @@ class AvailableArms(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         return result
 
 
-class UnitActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructorArgs):
+class UnitActions(gym.ActionWrapper, gym.utils.RecordConstructorArgs):
     """Take actions from a float32 `Box` over [-1, 1], and stretch them over the real range."""
 
     def __init__(self, env: Env) -> None:
@@ -74,7 +74,7 @@ class UnitActions(gym.ActionWrapper[Any, Any, Any], gym.utils.RecordConstructorA
         return stretched.clip(low, high).astype(self.real.dtype)
 
 
-class ScaledRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+class ScaledRewards(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Give each reward as standard deviations above the mean of the rewards before it.
 
     The mean and variance are those of about the last `memory` rewards, and start afresh at a
@@ -105,7 +105,7 @@ class ScaledRewards(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         return observation, scaled, terminated, truncated, info
 
 
-class RecentHistory(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):
+class RecentHistory(gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Observe a summary of recent actions and rewards, once for each length in `memories`.
 
     A step's weight shrinks by a factor of 1 - 1/memory with each later step.

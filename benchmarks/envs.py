@@ -12,7 +12,7 @@ from benchmarks.timing import Rows, millions, seconds
 STEPS, COPIES = 10_000, 1024
 
 
-def single(env: gym.Env[Any, Any], actions: list[Any]) -> None:
+def single(env: gym.Env, actions: list[Any]) -> None:
     env.reset(seed=0)
     for action in actions:
         _, _, terminated, truncated, _ = env.step(action)

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from typing import Any
 
+from gymnasium import Space
+
 import evaluation
 from benchmarks.timing import Rows, millions, seconds
 from evaluation.plan import make_plan
@@ -18,7 +20,7 @@ print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) >> 10)
 """
 
 
-def rate(env: str, agent: Any, horizon: int = 10_000, runs: int | None = None) -> str:
+def rate(env: str, agent: str | type, horizon: int = 10_000, runs: int | None = None) -> str:
     """Unless the runs are given, enough of them to take about a second."""
     job = functools.partial(evaluation.benchmark, env, agent, horizon=horizon, seed=9, jobs=1)
     if runs is None:
@@ -61,13 +63,13 @@ def cores() -> Rows:
 
 
 class Idle:
-    def __init__(self, action_space: Any) -> None:
+    def __init__(self, action_space: Space) -> None:
         self.action = action_space.sample() if action_space.shape else 0
 
-    def act(self, observation: Any) -> Any:
+    def act(self, observation: object) -> Any:
         return self.action
 
-    def update(self, action: Any, reward: float) -> None:
+    def update(self, action: object, reward: float) -> None:
         pass
 
 

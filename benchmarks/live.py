@@ -25,13 +25,13 @@ def payouts(n_arms: int) -> list[list[float]]:
     )
 
 
-def pull(agent: Any, table: list[list[float]]) -> None:
+def pull(agent: agents.ArmAgent, table: list[list[float]]) -> None:
     for rewards in table:
         arm = agent.act()
         agent.update(arm, rewards[arm])
 
 
-def price(agent: Any, noise: list[float]) -> None:
+def price(agent: agents.PriceAgent, noise: list[float]) -> None:
     for error in noise:
         action = agent.act()
         agent.update(action, error - 0.04 * (action.item() - 140) ** 2)

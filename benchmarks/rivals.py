@@ -1,7 +1,5 @@
 """The regret tables of docs/rivals.md: each rival under the settings that its original had."""
 
-from typing import Any
-
 import evaluation
 
 ARM_PROBLEMS = {
@@ -52,7 +50,7 @@ def regret(env: str, agent: str) -> str:
     return f"{results.runs['regret'].mean():,.0f}"
 
 
-def show(*cells: Any) -> None:
+def show(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 

@@ -2,13 +2,12 @@
 
 import timeit
 from collections.abc import Callable, Iterator
-from typing import Any
 
 Rows = Iterator[list[str]]
 """A table, with its header first."""
 
 
-def seconds(work: Callable[[], Any], repeat: int = 3) -> float:
+def seconds(work: Callable[[], object], repeat: int = 3) -> float:
     """The best of a few tries, which leaves out compiling and other programs' interruptions."""
     return min(timeit.repeat(work, "import gc; gc.enable()", number=1, repeat=repeat))
 

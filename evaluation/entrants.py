@@ -45,7 +45,7 @@ class Entrant:
             return False
         return True
 
-    def builder(self, action_space: Space[Any], horizon: int) -> Callable[[int], Player]:
+    def builder(self, action_space: Space, horizon: int) -> Callable[[int], Player]:
         """A function from a seed to a new agent."""
         build = contract.builder(self.factory, self.parameters, horizon)
         if self.built_in:
@@ -70,13 +70,13 @@ class Entrant:
         return {"source": spec.spell(name, self.parameters), "digest": code.digest}
 
 
-def resolve(agent: Any, label: str | None = None) -> Entrant:
+def resolve(agent: str | Factory, label: str | None = None) -> Entrant:
     """Take a name, `module:Class` or `file.py:Class` (with parameters), a class or a factory."""
     own_label, source, parameters = sources.find(agent, ALGORITHMS)
     return Entrant(printable(label or own_label), source, parameters)
 
 
-def resolve_all(labelled: Iterable[tuple[str | None, Any]]) -> list[Entrant]:
+def resolve_all(labelled: Iterable[tuple[str | None, str | Factory]]) -> list[Entrant]:
     """Number different objects that share a name, as two lambdas do: `lambda`, `lambda #2`."""
     entrants = []
     sharers: dict[str, list[int]] = {}

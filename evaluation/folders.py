@@ -5,14 +5,13 @@ import itertools
 import json
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 JOURNAL = "unfinished.jsonl"
 LOCK = ".lock"
 REPORT = "report.html"
 
 
-def default_folder(identity: Any) -> Path:
+def default_folder(identity: object) -> Path:
     """The unfinished folder of the job with this identity in results/, or else a new one."""
     digest = hashlib.sha256(json.dumps(identity, default=str).encode()).hexdigest()[:6]
     for path in sorted(Path("results").glob(f"*-{digest}")):

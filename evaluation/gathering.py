@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from bandit_envs.arrays import Floats
 from evaluation.playing.batch import Failure, Played
 
 
@@ -12,9 +13,9 @@ class Gathered:
 
     def __init__(self) -> None:
         self.rows: list[dict[str, Any]] = []
-        self.means: Any = 0.0
+        self.means: Floats = np.zeros(())
         """By checkpoint: total regret and reward, averaged over the runs."""
-        self.squares: Any = 0.0
+        self.squares: Floats = np.zeros(())
         """The sums of their squared deviations."""
         self.trace: dict[str, Any] = {}
         self.failure: Failure | None = None

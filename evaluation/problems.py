@@ -29,7 +29,7 @@ class Problem:
     spec: EnvSpec
     parameters: dict[str, Any]
     horizon: int
-    action_space: gym.Space[Any]
+    action_space: gym.Space
     reward_bounds: tuple[float, float] | None
     """None if the environment does not say."""
     has_truth: bool
@@ -46,7 +46,7 @@ class Problem:
     """Whether the compiled loop pays exactly what its `step` would."""
     delay: Delay
 
-    def make(self) -> gym.Env[Any, Any]:
+    def make(self) -> gym.Env:
         return gym.make(self.spec, **self.parameters)
 
     def identity(self) -> dict[str, Any]:

@@ -16,6 +16,9 @@ from agents.live.lateness import Delay
 from evaluation.findings import Findings
 from evaluation.ranking import rank
 
+Row = dict[str, Any]
+"""Of a summary or a ranking."""
+
 
 @dataclass(frozen=True)
 class Table:
@@ -77,14 +80,14 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1e6:.1f} µs" if seconds < 1e-3 else f"{seconds * 1e3:.1f} ms"
 
 
-def marked(row: dict[Any, Any]) -> str:
+def marked(row: Row) -> str:
     """The agent's label, with what a reader must know to compare it fairly."""
     marks = ["oracle" if row["oracle"] else "", row.get("protocol")]
     marks += ["made no update"] * (row.get("never_updated", 0) > 0)
     return str(row["agent"]) + "".join(f" [{mark}]" for mark in marks if mark)
 
 
-def cells(row: dict[Any, Any]) -> dict[str, str]:
+def cells(row: Row) -> dict[str, str]:
     if math.isnan(score := row["regret_mean"]):
         score = row["reward_rate_mean"]
         main = {"Reward/step": estimate(score, row["reward_rate_low"], row["reward_rate_high"])}
@@ -104,15 +107,13 @@ def cells(row: dict[Any, Any]) -> dict[str, str]:
     }
 
 
-def detection_cells(row: dict[Any, Any]) -> dict[str, str]:
+def detection_cells(row: Row) -> dict[str, str]:
     """For agents that announce changes."""
     delay, false_alarms = (row.get(name, math.nan) for name in ("detection_delay", "false_alarms"))
     return {"Detection delay": figure(delay), "False alarms": figure(false_alarms, like=10)}
 
 
-def summary_tables(
-    results: Findings, wide: bool = False
-) -> Iterator[tuple[str, list[dict[Any, Any]], Table]]:
+def summary_tables(results: Findings, wide: bool = False) -> Iterator[tuple[str, list[Row], Table]]:
     """For each environment: its label, its rows of the summary, and their table."""
     for env, of_env in results.summary().groupby("env", sort=False):
         rows = of_env.to_dict("records")

@@ -13,7 +13,6 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from multiprocessing.connection import Connection
-from typing import Any
 
 import joblib
 from joblib.externals.loky import get_reusable_executor
@@ -99,7 +98,7 @@ def interruptible() -> Iterator[None]:
     """Python drops a Ctrl-C that lands in one of the compiler's callbacks. Send it again."""
     usual = sys.unraisablehook
 
-    def hook(dropped: Any) -> None:
+    def hook(dropped: "sys.UnraisableHookArgs") -> None:
         if dropped.exc_type is KeyboardInterrupt:
             threading.Timer(0.01, _thread.interrupt_main).start()
         else:

@@ -3,8 +3,6 @@
 driftbandits run --env SwitchingBernoulli-v0 --agent examples/compiled_agent.py:FadingThompson
 """
 
-from typing import Any
-
 import numpy as np
 from gymnasium import Space
 
@@ -21,7 +19,7 @@ class FadingThompson(ArmAgent):
     wins: Floats
     losses: Floats
 
-    def __init__(self, action_space: Space[Any], seed: int | None = None, *, keep: float = 0.995):
+    def __init__(self, action_space: Space, seed: int | None = None, *, keep: float = 0.995):
         super().__init__(action_space, seed)
         self.keep = keep
         self.wins, self.losses = np.zeros(self.n_arms), np.zeros(self.n_arms)

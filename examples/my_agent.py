@@ -28,7 +28,7 @@ class MyAgent:
         self.epsilon, self.step_size = epsilon, step_size
         self.rng = np.random.default_rng(seed)
 
-    def act(self, observation: Any = None) -> Any:
+    def act(self, observation: object = None) -> Any:
         explore = self.rng.random() < self.epsilon
         choice = int(self.rng.integers(len(self.values)) if explore else self.values.argmax())
         return choice if self.prices is None else self.prices[choice]

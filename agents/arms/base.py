@@ -36,7 +36,7 @@ class ArmAgent(Agent, ArmAlgorithm):
             cls.belief = among_active_arms(cls.belief)  # type: ignore[method-assign, assignment]
         super().__init_subclass__(name)
 
-    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
+    def __init__(self, action_space: Space, seed: int | None = None) -> None:
         if not isinstance(action_space, spaces.Discrete) or action_space.start != 0:
             raise UnsuitableError(
                 f"{type(self).__name__} chooses among arms, so it needs a Discrete action space "

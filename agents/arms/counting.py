@@ -35,7 +35,7 @@ class CountingAgent(ArmAgent):
     pulls: Floats
     totals: Floats
 
-    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
+    def __init__(self, action_space: Space, seed: int | None = None) -> None:
         super().__init__(action_space, seed)
         self.pulls = np.zeros(self.n_arms)
         self.totals = np.zeros(self.n_arms)

@@ -36,7 +36,7 @@ class Exp3S(ArmAgent, name="exp3s"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         exploration: float | None = None,

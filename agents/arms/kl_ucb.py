@@ -1,7 +1,6 @@
 """Upper confidence bounds from the Bernoulli Kullback-Leibler divergence."""
 
 import math
-from typing import Any
 
 import numpy as np
 from gymnasium import Space
@@ -80,7 +79,7 @@ class SlidingWindowKLUCB(Windowed, KLUCB, name="sw-kl-ucb"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         window: int | None = None,

@@ -1,7 +1,5 @@
 """klUCB with a perfect change detector: a floor for the agents that restart."""
 
-from typing import Any
-
 import numpy as np
 from gymnasium import Space
 
@@ -34,7 +32,7 @@ class OracleRestart(Restarting, name="oracle-restart"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         every_change: bool = False,

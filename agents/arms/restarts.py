@@ -1,7 +1,6 @@
 """klUCB that starts afresh when a detector announces a change."""
 
 import math
-from typing import Any
 
 import numpy as np
 from gymnasium import Space
@@ -28,7 +27,7 @@ class Restarting(KLUCB):
     exploration: Constant[float]
     starts: Ints
 
-    def __init__(self, action_space: Space[Any], seed: int | None, local: bool, kl: bool) -> None:
+    def __init__(self, action_space: Space, seed: int | None, local: bool, kl: bool) -> None:
         super().__init__(action_space, seed)
         self.local, self.kl = checks.flag("local", local), checks.flag("kl", kl)
         self.starts = np.zeros(self.n_arms, np.int64)
@@ -85,7 +84,7 @@ class CusumUCB(Restarting, name="cusum-ucb"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         samples: int = 100,
@@ -126,7 +125,7 @@ class MonitoredUCB(Restarting, name="m-ucb"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         window: int = 150,
@@ -165,7 +164,7 @@ class GLRKLUCB(Restarting, name="glr-kl-ucb"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         false_alarm: float = 0.3,

@@ -23,7 +23,7 @@ class Roster:
     """
 
     def __init__(self, space: spaces.Discrete) -> None:
-        self.space: Space[Any] = space
+        self.space: Space = space
         self.names: tuple[str | None, ...] = (None,) * int(space.n)
         self.numbers: dict[str, int] = {}
         self.active = np.ones(len(self.names), dtype=bool)

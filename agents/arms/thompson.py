@@ -41,7 +41,7 @@ class DiscountedThompson(Discounted, Thompson, name="discounted-thompson"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         discount: float = 0.99,
@@ -63,7 +63,7 @@ class SlidingWindowThompson(Windowed, Thompson, name="sw-thompson"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         window: int | None = None,

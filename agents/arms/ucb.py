@@ -1,7 +1,6 @@
 """Upper confidence bounds, with and without forgetting."""
 
 import math
-from typing import Any
 
 import numpy as np
 from gymnasium import Space
@@ -33,7 +32,7 @@ class UCB(CountingAgent, name="ucb"):
     exploration: Constant[float]
 
     def __init__(
-        self, action_space: Space[Any], seed: int | None = None, *, exploration: float = 2.0
+        self, action_space: Space, seed: int | None = None, *, exploration: float = 2.0
     ) -> None:
         super().__init__(action_space, seed)
         self.exploration = checks.number("exploration", exploration, at_least=0)
@@ -58,7 +57,7 @@ class DiscountedUCB(Discounted, UCB, name="discounted-ucb"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         discount: float = 0.999,
@@ -82,7 +81,7 @@ class SlidingWindowUCB(Windowed, UCB, name="sw-ucb"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         window: int | None = None,
@@ -109,7 +108,7 @@ class RecencyUCB(UCB, name="recency-ucb"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         step_size: float = 0.025,

@@ -92,7 +92,7 @@ class KnownRateCTS(CTS):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         switch_rate: float = 1e-3,
@@ -119,7 +119,7 @@ class LearnedRateCTS(CTS):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         rate_prior: tuple[float, float] = (1, 1000),
@@ -185,7 +185,7 @@ class GlobalCTS2(PulledArmCTS, name="global-cts2"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         memory: int = 4000,

@@ -34,7 +34,7 @@ class LockInAgent(PriceAgent):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         start: float | None = None,
@@ -70,7 +70,7 @@ class LockInAgent(PriceAgent):
         self.skip(len(history))
         self.search_from(best_price(history))
 
-    def rebuilt(self, action_space: Space[Any]) -> Self:
+    def rebuilt(self, action_space: Space) -> Self:
         """The first centre is past, and may lie outside a new range."""
         settings = {name: value for name, value in self.settings.items() if name != "start"}
         return type(self)(action_space, seed=0, **settings)

@@ -57,7 +57,7 @@ class StabilizedLiF(LockInAgent):
     handed_over: int
     """The first step of the present search or hold. Earlier steps' rewards no longer count."""
 
-    def __init__(self, action_space: Space[Any], seed: int | None = None, **settings: Any) -> None:
+    def __init__(self, action_space: Space, seed: int | None = None, **settings: Any) -> None:
         def share(owner: Any) -> dict[str, Any]:
             return {name: settings[name] for name in keywords(owner) if name in settings}
 
@@ -128,7 +128,7 @@ class StabilizedLiF(LockInAgent):
         self.oscillator.restart(step)
 
 
-def find_part(kind: str, part: Any) -> type:
+def find_part(kind: str, part: object) -> type:
     base, known = PARTS[kind]
     if isinstance(part, type) and issubclass(part, base):
         return part

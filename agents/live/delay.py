@@ -15,7 +15,7 @@ from agents.live.validation import checked_reward
 from agents.protocols import Learner
 
 
-def delayed(agent: Learner, steps: int = 0, *, batch: int = 1, zeros: int = 0) -> Any:
+def delayed(agent: Learner, steps: int = 0, *, batch: int = 1, zeros: int = 0) -> "Delayed":
     """Wrap any agent so that it gets each reward after `steps` more decisions.
 
     Args:
@@ -92,7 +92,7 @@ class CompiledDelayed(Struct, Delayed):
             twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
         return twin
 
-    def update(self, action: Any, reward: float) -> None:
+    def update(self, action: object, reward: float) -> None:
         """Take the latest decision's reward. A bad one is refused now, not when it falls due."""
         agent = self.inner
         with agent.ledger.lock:

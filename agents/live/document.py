@@ -63,7 +63,7 @@ def assigned_parameters(agent: Algorithm, document: dict[str, Any]) -> dict[str,
 
 def construct(document: dict[str, Any]) -> Any:
     saved = document["space"]
-    space: Space[Any] = (
+    space: Space = (
         spaces.Discrete(len(saved["arms"]))
         if "arms" in saved
         else spaces.Box(saved["low"], saved["high"], (1,), np.dtype(saved["dtype"]).type)

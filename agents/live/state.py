@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from agents.compiled import Struct
 from agents.compiled.fields import Field, Part, Role
@@ -21,14 +22,14 @@ class Leaf(NamedTuple):
     def get(self) -> Any:
         return self.field.get(self.owner)
 
-    def set(self, value: Any) -> None:
+    def set(self, value: ArrayLike) -> None:
         """An array is filled in place, and so must be given in its own shape."""
         if isinstance(array := self.get(), np.ndarray):
             array[...] = value
         else:
             self.replace(value)
 
-    def replace(self, value: Any) -> None:
+    def replace(self, value: ArrayLike) -> None:
         self.field.put(self.owner, value)
 
 
@@ -67,7 +68,7 @@ def take_over(struct: Struct, other: Struct, *paths: str) -> None:
         own[path].replace(value.copy() if isinstance(value, np.ndarray) else value)
 
 
-def identical(first: Any, second: Any) -> bool:
+def identical(first: ArrayLike, second: ArrayLike) -> bool:
     """Whether two numbers or arrays are the same, bit for bit."""
     first, second = np.asarray(first), np.asarray(second)
     return first.shape == second.shape and first.tobytes() == second.tobytes()

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.live.document import Saveable, describe, rebuild
-from agents.live.migration import FORMAT, upgraded
+from agents.live.migration import FORMAT
 
 KIND = "driftbandits agent"
 MAX_BYTES = 2**30
@@ -41,25 +41,6 @@ def save(agent: Saveable, path: str | PathLike[str]) -> None:
         replace(Path(path).resolve(), content)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-
-
-def load(path: str | PathLike[str]) -> Any:
-    """The agent that `save` wrote. It continues exactly as the saved one would have."""
-    try:
-        return rebuild(upgraded(read(Path(path))))
-    except (LookupError, TypeError, ValueError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise ValueError(f"cannot load {path}: {cause}") from error
-
-
-@contextlib.contextmanager
-def editing(path: str | PathLike[str]) -> Iterator[Any]:
-    """Load an agent, and save it if the block ends without an error. Other editors wait."""
-    Path(path).stat()  # Leave no lock beside a file that is not there.
-    with locked(path):
-        agent = load(path)
-        yield agent
-        save(agent, path)
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ NUMBERS = frozenset({float, int, bool, np.float64, np.int64, np.bool_})
 class Validator(Protocol):
     """The rules of one action space: a roster of arms, or a range of prices."""
 
-    space: Space[Any]
+    space: Space
 
     def checked(self, action: object) -> Action:
         """The action as the compiled methods take it, or an error."""

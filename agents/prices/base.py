@@ -1,7 +1,5 @@
 """What callers get from an agent that sets a price."""
 
-from typing import Any
-
 import numpy as np
 from gymnasium import Space, spaces
 from numpy.typing import ArrayLike
@@ -21,7 +19,7 @@ class PriceAgent(Agent, PriceAlgorithm):
 
     validator: PriceRange
 
-    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
+    def __init__(self, action_space: Space, seed: int | None = None) -> None:
         if not (
             isinstance(action_space, spaces.Box)
             and action_space.shape == (1,)

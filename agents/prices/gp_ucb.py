@@ -65,7 +65,7 @@ class TVGPUCB(PriceAgent, name="tv-gp-ucb"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         forgetting: float = 3e-5,

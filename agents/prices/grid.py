@@ -57,7 +57,7 @@ class Grid(PriceAgent, name="grid"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         agent: str = "sw-ucb(window=1000, exploration=0.005)",

@@ -42,7 +42,7 @@ class DiscountedLeastSquares(PriceAgent, name="discounted-ls"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         discount: float = 0.99,

@@ -17,7 +17,7 @@ class ParabolaAgent(PriceAgent):
     samples: Constant[int]
     fit: ParabolaFit
 
-    def __init__(self, action_space: Space[Any], seed: int | None, samples: int) -> None:
+    def __init__(self, action_space: Space, seed: int | None, samples: int) -> None:
         super().__init__(action_space, seed)
         self.samples = samples
         self.fit = ParabolaFit(self.low, self.high)
@@ -55,7 +55,7 @@ class QuadraticThompson(ParabolaAgent, name="quadratic-ts"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         samples: int = 100,
@@ -99,7 +99,7 @@ class EpsilonFirst(ParabolaAgent, name="epsilon-first"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         epsilon: float = 0.1,

@@ -21,7 +21,7 @@ class PriceRange:
     """Any finite price may have been played. The algorithm learns from those that it can take."""
 
     def __init__(self, space: spaces.Box, learnable: tuple[float, float]) -> None:
-        self.space: Space[Any] = space
+        self.space: Space = space
         self.low, self.high = space.low.item(), space.high.item()
         self.learnable = learnable
         self.blank: Floats = np.zeros(1, cast(Any, space.dtype))

@@ -48,7 +48,7 @@ class SPSA(PriceAgent, name="spsa"):
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int | None = None,
         *,
         probe: float = 0.024,

@@ -54,7 +54,7 @@ def summaries(classes: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def description(cls: Any) -> str:
+def description(cls: object) -> str:
     return inspect.getdoc(cls) or "No description."
 
 

@@ -69,7 +69,7 @@ def new(
     from bandit_core import checks
     from driftbandits.sheets import Sheet
 
-    space: spaces.Space[Any]
+    space: spaces.Space
     if prices and not arm:
         low = checks.number("the lowest price", prices[0])
         high = checks.number("the highest price", prices[1], above=low)
@@ -108,14 +108,14 @@ def decide(
 ) -> None:
     """Make the next decisions and print them as CSV. `pending` prints them again."""
     from agents import ArmAgent
-    from agents.live import storage
+    from agents.live import loading
     from driftbandits.labels import write_decisions
 
-    with storage.editing(state) as agent:
+    with loading.editing(state) as agent:
         options: dict[str, Any] = {"draws": draws or None} if isinstance(agent, ArmAgent) else {}
         if without:
             missing = {number_of(agent, arm) for arm in without}
-            options["mask"] = [arm not in missing for arm in range(agent.n_arms)]
+            options["mask"] = [arm not in missing for arm in range(with_arms(agent).n_arms)]
         decisions = agent.act_many(count, **options)
     write_decisions(agent, decisions, sys.stdout)
 
@@ -134,10 +134,10 @@ def feed(
     If one row is bad, none is used. Rows that were fed before are passed over. A column `price`
     says what was really charged. A column `arm` is checked against the decisions.
     """
-    from agents.live import storage
+    from agents.live import loading
     from driftbandits.sheets import Sheet
 
-    with storage.editing(state) as agent:
+    with loading.editing(state) as agent:
         fed = Sheet(outcomes, reward, decimal, skip_empty, encoding=encoding).feed(agent)
     report = f"Rewards learnt: {fed.learnt:,}. Decisions still pending: {len(agent.pending()):,}."
     say(report + (f" Rows passed over, as fed before: {fed.repeated:,}." if fed.repeated else ""))
@@ -146,10 +146,10 @@ def feed(
 @app.command()
 def pending(state: State) -> None:
     """Print the decisions that wait for their rewards."""
-    from agents.live import storage
+    from agents.live import loading
     from driftbandits.labels import write_decisions
 
-    agent = storage.load(state)
+    agent = loading.load(state)
     write_decisions(agent, agent.pending(), sys.stdout)
 
 
@@ -157,12 +157,12 @@ def pending(state: State) -> None:
 def belief(state: State) -> None:
     """Print what the agent thinks now, as JSON."""
     from agents import ArmAgent
-    from agents.live import storage
+    from agents.live import loading
     from driftbandits.labels import labels
 
-    agent = storage.load(state)
-    view = {"agent": agent.name, "decisions": agent.clock, "pending": len(agent.pending())}
-    view |= agent.belief()
+    agent = loading.load(state)
+    counts = {"decisions": agent.clock, "pending": len(agent.pending())}
+    view = {"agent": agent.name, **counts, **agent.belief()}
     if isinstance(agent, ArmAgent):
         arms = labels(agent)
         view |= {"arms": arms, "retired": [arms[arm] for arm in agent.retired_arms]}
@@ -175,9 +175,9 @@ def belief(state: State) -> None:
 @app.command()
 def add_arm(state: State, arm: Arm) -> None:
     """Add an arm that nothing is known about yet."""
-    from agents.live import storage
+    from agents.live import loading
 
-    with storage.editing(state) as agent:
+    with loading.editing(state) as agent:
         with_arms(agent).add_arm(arm)
     say(f"Added {arm}.")
 
@@ -185,9 +185,9 @@ def add_arm(state: State, arm: Arm) -> None:
 @app.command()
 def retire_arm(state: State, arm: Arm) -> None:
     """Stop choosing an arm. Rewards that it has yet to get are still taken."""
-    from agents.live import storage
+    from agents.live import loading
 
-    with storage.editing(state) as agent:
+    with loading.editing(state) as agent:
         with_arms(agent).retire_arm(number_of(agent, arm))
     say(f"Retired {arm}.")
 
@@ -195,9 +195,9 @@ def retire_arm(state: State, arm: Arm) -> None:
 @app.command()
 def restore_arm(state: State, arm: Arm) -> None:
     """Put a retired arm back in use."""
-    from agents.live import storage
+    from agents.live import loading
 
-    with storage.editing(state) as agent:
+    with loading.editing(state) as agent:
         with_arms(agent).restore_arm(number_of(agent, arm))
     say(f"Restored {arm}.")
 
@@ -210,9 +210,9 @@ def set_range(
 ) -> None:
     """Change the range of prices, and keep what has been learnt."""
     from agents import PriceAgent
-    from agents.live import storage
+    from agents.live import loading
 
-    with storage.editing(state) as agent:
+    with loading.editing(state) as agent:
         if not isinstance(agent, PriceAgent):
             raise TypeError(f"this {agent.name} agent chooses among arms, so it has no prices")
         agent.set_range(low, high)

@@ -101,7 +101,7 @@ def points(name: str, grid: Mapping[str, Sequence[Any]]) -> list[tuple[str, dict
     return [(spec.spell(base, fixed | chosen), chosen) for chosen in combinations]
 
 
-def literals(parameter: str, values: Any) -> list[Any]:
+def literals(parameter: str, values: object) -> list[Any]:
     """A parameter's values as they can be written in a name, which NumPy's numbers cannot."""
     if not isinstance(values, list | tuple | range | np.ndarray) or len(values) == 0:
         raise TypeError(f"the grid of {parameter} must be a list of values, not {values!r}")

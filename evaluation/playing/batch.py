@@ -73,7 +73,7 @@ def play(batch: Batch) -> Played:
     except (Exception, SystemExit) as error:
         summary, step = f"{type(error).__name__}: {error}", run.step if run else 0
         failure = Failure(run=number, step=step, error=summary, traceback=traceback.format_exc())
-    means: Any = np.mean(curves, axis=0) if curves else np.empty(0)
+    means = np.mean(curves, axis=0) if curves else np.empty((0, 2))
     return Played(
         env=problem.label,
         agent=pair.entrant.label,
@@ -86,7 +86,7 @@ def play(batch: Batch) -> Played:
     )
 
 
-def line_up(batch: Batch) -> Generator[tuple[gym.Env[Any, Any], Any, int, int], None, None]:
+def line_up(batch: Batch) -> Generator[tuple[gym.Env, Any, int, int], None, None]:
     """For each run: its environment, a new agent, and their seeds.
 
     Code from elsewhere may use the global generators, and an environment from elsewhere may keep

@@ -14,9 +14,7 @@ class Loop:
     reuses_env: ClassVar[bool] = True
     """Whether a seeded reset starts the environment from nothing, so that runs can share one."""
 
-    def __init__(
-        self, agent: Any, env: gym.Env[Any, Any], tally: Tally, seed: int, horizon: int
-    ) -> None:
+    def __init__(self, agent: Any, env: gym.Env, tally: Tally, seed: int, horizon: int) -> None:
         self.agent, self.env, self.tally, self.seed, self.horizon = agent, env, tally, seed, horizon
         self.prepare()
 

@@ -23,7 +23,7 @@ RESERVED = {"env", "agent", "run", "runs", "best", "oracle", "protocol"}
 class Run:
     """Plays through a loop, times it, and keeps the agent's beliefs if it is `traced`."""
 
-    def __init__(self, env: gym.Env[Any, Any], horizon: int, traced: bool) -> None:
+    def __init__(self, env: gym.Env, horizon: int, traced: bool) -> None:
         self.env, self.horizon, self.traced = env, horizon, traced
         self.tally = Tally(horizon, traced)
         self.beliefs: list[dict[str, Any]] = []

@@ -17,13 +17,13 @@ class RunOver(BaseException):
     """Ends an agent's own loop at the horizon. Its `except Exception` cannot swallow this."""
 
 
-class Scored(gym.Wrapper[Any, Any, Any, Any]):
+class Scored(gym.Wrapper):
     """Exactly `horizon` steps of any environment, which is reset whenever an episode ends.
 
     It may check nothing, and its `info` may hold anything.
     """
 
-    def __init__(self, env: gym.Env[Any, Any], tally: Tally, seed: int, horizon: int) -> None:
+    def __init__(self, env: gym.Env, tally: Tally, seed: int, horizon: int) -> None:
         super().__init__(env)
         self.world_seed, self.horizon, self.steps_left = seed, horizon, horizon
         self._add = tally.bind("add", float, float, float, float)
@@ -73,7 +73,7 @@ class ScoredBandit(Scored):
         return result
 
 
-class Blind(gym.Wrapper[Any, Any, Any, Any]):
+class Blind(gym.Wrapper):
     """Keeps the truth in `info` from an agent that holds the environment."""
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:

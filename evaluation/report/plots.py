@@ -70,7 +70,7 @@ def curves(table: pd.DataFrame, colour_of: dict[str, str]) -> dict[str, Any]:
     return {"image": as_uri(axes), "measure": measure, "cut": cut}
 
 
-def sensitivity(values: list[Any], lines: list[tuple[str, pd.DataFrame]]) -> str:
+def sensitivity(values: list[object], lines: list[tuple[str, pd.DataFrame]]) -> str:
     """For each environment's colour, `ratio`, `low` and `high` at each of a parameter's values."""
     axes = new_axes(5.2, 3.2, "regret, as a multiple of the best setting's", "")
     for colour, line in lines:

@@ -19,7 +19,7 @@ from bandit_envs.base import BanditEnv
 from bandit_envs.wrappers import UnitActions, for_rl
 from evaluation.playing.isolation import globals_restored
 
-Env = gym.Env[Any, Any]
+Env = gym.Env
 
 MAX_ARMS = 1000
 SPACES_IN_WORDS: dict[type, str] = {
@@ -54,7 +54,7 @@ class SB3Agent:
 
     def __init__(
         self,
-        action_space: Space[Any],
+        action_space: Space,
         seed: int = 0,
         *,
         horizon: int = 10_000,
@@ -97,7 +97,7 @@ class SB3Agent:
         """Its own parameters, and the tuned arguments that hold for every problem."""
         return keywords(cls) | {"gamma": 0.0} | cls.tuned
 
-    def suited_to(self, space: Space[Any]) -> dict[str, Any]:
+    def suited_to(self, space: Space) -> dict[str, Any]:
         arms = isinstance(space, spaces.Discrete) and space.start == 0 and space.n <= MAX_ARMS
         prices = (
             isinstance(space, spaces.Box) and space.is_bounded() and space.low.dtype.kind == "f"
@@ -117,7 +117,7 @@ class SB3Agent:
             changes["buffer_size"] = min(self.train_steps, MAX_BUFFER)
         return changes
 
-    def load(self, path: str | os.PathLike[str], space: Space[Any]) -> Any:
+    def load(self, path: str | os.PathLike[str], space: Space) -> Any:
         try:
             with isolated_torch():
                 model = self.kind.load(os.path.expanduser(path), device="cpu")
@@ -184,7 +184,7 @@ class SB3Agent:
         model.set_logger(Logger(None, []))
         return model
 
-    def arguments(self, space: Space[Any]) -> dict[str, Any]:
+    def arguments(self, space: Space) -> dict[str, Any]:
         return copy.deepcopy(self.settings)
 
     def as_trained(self, env: Env) -> Env:

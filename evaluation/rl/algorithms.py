@@ -72,7 +72,7 @@ class TD3(SB3Agent):
     tuned |= {"action_noise": 0.1}
     tuned_for = {Box: {}}
 
-    def arguments(self, space: Space[Any]) -> dict[str, Any]:
+    def arguments(self, space: Space) -> dict[str, Any]:
         from stable_baselines3.common.noise import NormalActionNoise
 
         arguments = super().arguments(space)

@@ -16,6 +16,8 @@ from agents.live.lateness import Delay
 from evaluation.findings import Findings
 from evaluation.ranking import rank
 
+LOPSIDED = 1.5
+"""An interval that reaches this many times as far on one side is not shown as ±."""
 Row = dict[str, Any]
 """Of a summary or a ranking."""
 
@@ -63,10 +65,12 @@ def figure(value: float, like: float | None = None) -> str:
 
 
 def estimate(mean: float, *ends: float, like: float | None = None) -> str:
-    """The mean ± the distance to the farther end of its interval."""
-    reach = max(abs(end - mean) for end in ends)
+    """The mean ± its interval's reach, or with both ends if the interval is far from even."""
+    reach, least = (extreme(abs(end - mean) for end in ends) for extreme in (max, min))
     like = like or mean or reach
     like = 0 if math.isnan(like) else like
+    if reach > LOPSIDED * least:
+        return f"{figure(mean, like)} ({' to '.join(figure(end, like) for end in ends)})"
     return figure(mean, like) + ("" if math.isnan(reach) else f" ± {figure(reach, like)}")
 
 

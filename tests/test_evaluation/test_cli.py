@@ -19,7 +19,7 @@ def test_run_prints_the_table_and_writes_a_self_contained_report(command, tmp_pa
     summary = pd.read_csv(tmp_path / "out/summary.csv")
     page = (tmp_path / "out/report.html").read_text("utf-8")
     assert summary["agent"].tolist() == ["lif-2", "global-cts"]
-    assert all(f"{summary['regret_mean'][0]:,.0f} ±" in text for text in (printed, page))
+    assert all(f"{summary['regret_mean'][0]:,.0f} " in text for text in (printed, page))
     sources = re.findall(r'(?:src|href)="(.{10})', page)
     assert sources == ["data:image"] * 5  # Two curves, two agents' actions, one run-length map.
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evaluation import statistics
+from evaluation import statistics, tables
 
 
 def test_without_skew_it_is_students_interval_and_test():
@@ -37,3 +37,8 @@ def test_one_run_has_no_interval_and_equal_runs_have_no_width():
     assert np.isnan(statistics.interval(np.ones(1))[1:]).all()
     assert statistics.interval(np.ones(4)) == (1, 1, 1)
     assert [statistics.paired_p_value(np.full(4, value)) for value in (0.0, 1.0)] == [1, 0]
+
+
+def test_a_lopsided_interval_is_shown_by_its_ends():
+    shown = [tables.estimate(100, *ends) for ends in ((90, 112), (90, 160), (np.nan, np.nan))]
+    assert shown == ["100 ± 12", "100 (90 to 160)", "100"]

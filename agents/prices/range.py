@@ -11,8 +11,6 @@ from agents.live.decision import Action, Decision
 from agents.live.validation import as_scalar
 from bandit_core import checks
 
-ROUNDING = 0.5
-"""Rounding moves a price by at most this share of the range, on a ladder of two rungs."""
 SLIP = 0.5
 """A charged price this many widths outside the range is taken for a slip, of the unit perhaps."""
 
@@ -54,14 +52,13 @@ class PriceRange:
             )
 
     def may_be_rounded(self, action: Action, chosen: Action) -> bool:
-        """It is near, and has few digits, which the price of another decision would not have."""
+        """It has few digits, which the price of another decision would not have."""
         shortened = round(action, 4), float(f"{action:.4g}"), chosen
-        short = any(
+        return any(
             math.isclose(action, price, rel_tol=1e-12) or action == float(np.float32(price))
             for price in shortened
             if abs(price) < 1e38
         )
-        return short and abs(action - chosen) <= ROUNDING * (self.high - self.low)
 
     def teaches(self, action: Action) -> bool:
         return self.learnable[0] <= action <= self.learnable[1]

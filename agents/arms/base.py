@@ -82,6 +82,8 @@ class ArmAgent(Agent, ArmAlgorithm):
         with self.ledger.lock:
             numbers = self.next_numbers(count)
             draws = None if draws is None else checks.integer("draws", draws, at_most=MAX_DRAWS)
+            if not overrides.is_standard(self.act):  # Its own `act` may overrule the algorithm.
+                draws = None
             rehearsal = None if draws is None or self.plans_batches else Rehearsal(self, draws)
             for number in numbers:
                 arm = self.act(mask=mask)
@@ -99,6 +101,8 @@ class ArmAgent(Agent, ArmAlgorithm):
         self, mask: ArrayLike | None = None, draws: int = DRAWS, truth: Truth | None = None
     ) -> Floats:
         """Each arm's chance at the next decision, from `draws` trials. Looking changes nothing."""
+        if not overrides.is_standard(self.act):
+            raise TypeError(f"{type(self).__name__} has its own act, whose chances are not known")
         with self.ledger.lock:
             rehearsal = Rehearsal(self, draws)
             self._brief(rehearsal.twin, mask, truth)

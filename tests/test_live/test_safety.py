@@ -129,6 +129,16 @@ def test_a_subclass_in_the_package_that_overrides_act_is_called(delay):
     assert results.runs.loc[0, ["calls", "first"]].tolist() == [50, 50 - delay]
 
 
+def test_an_act_that_may_overrule_the_algorithm_logs_no_probability():
+    class First(agents.Thompson):
+        def act(self, observation=None, mask=None):
+            return 0
+
+    assert First(ARMS).act_many(2) == [(1, 0, None), (2, 0, None)]
+    with pytest.raises(TypeError, match="its own act"):
+        First(ARMS).probabilities()
+
+
 def test_a_users_own_whole_numbers_stay_assignable():
     class Counting(agents.Thompson):
         calls: int

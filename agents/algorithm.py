@@ -33,7 +33,7 @@ class Algorithm(Struct):
     """Whether a reward teaches it nothing unless it planned the action itself."""
     state_version: ClassVar[int] = 1
     """Raise it when a learnt field is added, renamed or given a new meaning; see `migrate`."""
-    basis: ClassVar[dict[str, Any]] = {}
+    state_basis: ClassVar[dict[str, Any]] = {}
     """The constants that give the learnt numbers their meaning. They are saved beside them."""
 
     clock: int

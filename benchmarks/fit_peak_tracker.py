@@ -13,7 +13,6 @@ import math
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -61,11 +60,11 @@ class Candidate(PeakTracker):
 
 
 @functools.cache
-def environment(horizon: int, realistic: bool) -> gym.Env[Any, Any]:
+def environment(horizon: int, realistic: bool) -> gym.Env:
     return gym.make("RandomPrice-v0", horizon=horizon, realistic=realistic).unwrapped
 
 
-def extreme(rng: np.random.Generator, horizon: int) -> gym.Env[Any, Any]:
+def extreme(rng: np.random.Generator, horizon: int) -> gym.Env:
     """A drawn problem with a cliff beside its peak, or with its peak beyond a bound."""
     draw = PriceDraw(rng, 100, 200, horizon)
     problem = draw.problem()

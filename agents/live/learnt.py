@@ -40,7 +40,7 @@ def learnt(algorithm: Algorithm) -> dict[str, Leaf]:
 def describe(algorithm: Algorithm) -> dict[str, Any]:
     section = {
         "state_version": algorithm.state_version,
-        "basis": literals(algorithm.basis),
+        "basis": literals(algorithm.state_basis),
         "state": {path: encode(leaf.get()) for path, leaf in learnt(algorithm).items()},
     }
     if record := record_of(algorithm):
@@ -63,7 +63,7 @@ def restore(algorithm: Algorithm, section: dict[str, Any]) -> None:
     outcomes = bookkeeping.read_record(section["record"]) if "record" in section else None
 
     current = version == algorithm.state_version
-    if current and section.get("basis") not in (None, literals(algorithm.basis)):
+    if current and section.get("basis") not in (None, literals(algorithm.state_basis)):
         if outcomes is None:
             raise ValueError(f"it was learnt under other constants: {section['basis']}")
         fill({path: leaf for path, leaf in fields.items() if path in COMMON}, state)

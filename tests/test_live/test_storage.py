@@ -193,7 +193,7 @@ def test_a_state_learnt_under_other_constants_is_fitted_afresh(path, monkeypatch
     agent = veteran("tv-gp-ucb", "prices", steps=2500)
     agent.means[:] = -agent.means  # As if the numbers had come to mean something else.
     agent.save(path)
-    monkeypatch.setattr(agents.TVGPUCB, "basis", {"sign": -1})
+    monkeypatch.setattr(agents.TVGPUCB, "state_basis", {"sign": -1})
     loaded = agents.load(path)
     assert (loaded.clock, loaded.pending()) == (agent.clock, agent.pending())
     assert loaded.belief()["best_action"] == pytest.approx(140, abs=3)

@@ -33,7 +33,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     """
 
     state_version = 3
-    basis: ClassVar[dict[str, Any]] = {"rates": RATES}
+    state_basis: ClassVar[dict[str, Any]] = {"rates": RATES}
     plans_batches = True
     fitted: ClassVar[Priors] = FITTED
     """The fitting script tries others in a subclass."""
@@ -49,7 +49,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     first_step: int
     """Rewards of earlier steps than this belong to what was forgotten at a fresh start."""
 
-    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
+    def __init__(self, action_space: Space, seed: int | None = None) -> None:
         super().__init__(action_space, seed)
         n = self.n_arms
         self.record, self.screen, self.backlog = Record(), Screen(n), Backlog(n)

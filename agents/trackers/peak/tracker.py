@@ -43,7 +43,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
 
     leeway = LEEWAY
     state_version = 3
-    basis: ClassVar[dict[str, Any]] = {"waves": WAVES, "frequency": FREQUENCY, "kinds": KINDS}
+    state_basis: ClassVar[dict[str, Any]] = {"waves": WAVES, "frequency": FREQUENCY, "kinds": KINDS}
     prior_values: ClassVar[Mapping[str, float]] = FITTED
     """The fitting script tries others, in a subclass."""
 
@@ -55,7 +55,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
     requests: Requests
     record: Record
 
-    def __init__(self, action_space: Space[Any], seed: int | None = None) -> None:
+    def __init__(self, action_space: Space, seed: int | None = None) -> None:
         super().__init__(action_space, seed)
         priors = Priors(self.prior_values)
         self.learner, self.scatter = Learner(priors), Scatter(priors)

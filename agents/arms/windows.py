@@ -78,7 +78,7 @@ class StepWindow(Window):
         pulls[arm] += 1
         totals[arm] += reward
 
-    @compiled
+    @inlined
     def drop_oldest(self, pulls: Floats, totals: Floats) -> None:
         arm = self.arms[self.first]
         pulls[arm] -= 1

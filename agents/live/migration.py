@@ -6,6 +6,7 @@ see `Algorithm.migrate`.
 
 from typing import Any
 
+from agents.algorithm import State
 from agents.live.bookkeeping import describe_ledger
 from agents.live.decision import Decision
 from agents.live.ledger import Ledger
@@ -14,6 +15,14 @@ FORMAT = 2
 
 AS_BUILT = "as built"
 """In a state from format 1, stands for an array that still held what its constructor put there."""
+
+
+def renamed(state: State, names: dict[str, str]) -> State:
+    """The state with each part of each path under its new name, if it has one."""
+    return {
+        ".".join(names.get(part, part) for part in path.split(".")): value
+        for path, value in state.items()
+    }
 
 
 def upgraded(document: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from agents.algorithm import State
-from agents.live.migration import AS_BUILT
+from agents.live.migration import AS_BUILT, renamed
 from agents.trackers.arm.model import KINDS
 from agents.trackers.arm.priors import FITTED
 from agents.trackers.arm.switching import RUNS
@@ -22,10 +22,7 @@ RENAMED = {
 
 
 def from_version_1(state: State) -> State:
-    return {
-        ".".join(RENAMED.get(part, part) for part in path.split(".")): value
-        for path, value in state.items()
-    }
+    return renamed(state, RENAMED)
 
 
 def from_version_2(old: State, paths: Iterable[str]) -> State:

@@ -4,7 +4,7 @@ import numpy as np
 
 from agents.algorithm import State
 from agents.compiled import Floats
-from agents.live.migration import AS_BUILT
+from agents.live.migration import AS_BUILT, renamed
 from agents.live.state import leaves
 from agents.trackers.peak.basis import design
 from agents.trackers.peak.filter import COMBINED
@@ -45,11 +45,7 @@ MOVED = {
 
 def as_version_2(state: State) -> State:
     """Arrays that were never written to are left out."""
-    return {
-        ".".join(RENAMED.get(name, name) for name in path.split(".")): value
-        for path, value in state.items()
-        if value is not AS_BUILT
-    }
+    return renamed({path: value for path, value in state.items() if value is not AS_BUILT}, RENAMED)
 
 
 def opening_rewards(old: State) -> tuple[Floats, Floats]:

@@ -47,6 +47,7 @@ from agents.live.delay import delayed as delayed
 from agents.live.loading import editing as editing
 from agents.live.loading import load as load
 from agents.live.rows import RowError as RowError
+from agents.periods import PeriodAgent as PeriodAgent
 from agents.prices.base import PriceAgent as PriceAgent
 from agents.prices.gp_ucb import TVGPUCB as TVGPUCB
 from agents.prices.grid import Grid as Grid

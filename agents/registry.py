@@ -17,7 +17,7 @@ ENTRY_POINTS = "driftbandits.agents"
 class Registered:
     """A class that is entered under its `name`, and whose instances remember their parameters.
 
-    Its parameters are the keywords of its constructor, after the action space and the seed.
+    Its parameters are the keywords of its constructor, other than its spaces and its seed.
     """
 
     name: ClassVar[str]
@@ -31,6 +31,7 @@ class Registered:
             REGISTRY[name] = cls
 
     def __new__(cls, action_space: Any = None, seed: Any = None, **settings: Any) -> Self:
+        settings.pop("observation_space", None)
         if settings:
             checks.known_parameters(settings, cls.parameters(**settings))
         self = super().__new__(cls)
@@ -75,7 +76,18 @@ def lookup(name: str, others: Mapping[str, Any] | None = None) -> Any:
         raise ValueError(f"cannot load {name!r} from {added[name].value}: {cause}") from error
 
 
-def make(name: str, action_space: Space, seed: int | None = None, **parameters: Any) -> Any:
-    """Build an agent from its name, which may carry parameters: `"ucb(exploration=1)"`."""
+def make(
+    name: str,
+    action_space: Space,
+    seed: int | None = None,
+    *,
+    observation_space: Space | None = None,
+    **parameters: Any,
+) -> Any:
+    """Build an agent from its name, which may carry parameters: `"ucb(exploration=1)"`.
+
+    It is given `observation_space` if its constructor takes that.
+    """
     name, written = spec.parse(name)
-    return builder(lookup(name), written | parameters)(action_space, seed)
+    build = builder(lookup(name), written | parameters, observation_space=observation_space)
+    return build(action_space, seed)

@@ -30,5 +30,4 @@ def find_keywords(cls: Any) -> dict[str, Any]:
         found = {p.name: p.default for p in parameters if p.default is not p.empty} | found
         if not any(p.kind is p.VAR_KEYWORD for p in parameters):
             break
-    found.pop("seed", None)
-    return found
+    return {name: found[name] for name in found if name not in ("seed", "observation_space")}

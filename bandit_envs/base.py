@@ -1,7 +1,7 @@
 """What every environment shares: the horizon, the observation, checked actions, rendering."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import gymnasium as gym
 import numpy as np
@@ -17,9 +17,50 @@ MAX_ARMS = 100_000
 
 Observation = NDArray[np.float32]
 Info = dict[str, Any]
+Observed = TypeVar("Observed")
 
 
-class BanditEnv(gym.Env[Observation, Any]):
+class BaseEnv(gym.Env[Observed, Any]):
+    """A problem whose episode is one whole world of `horizon` steps, and whose `info` is true."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
+
+    reward_bounds = (-math.inf, math.inf)
+    note = ""
+    """What a reader of results must know about this problem. Tables and reports show it."""
+    digest = ""
+    """Of the data that it reads, if it reads any."""
+
+    def __init__(self, horizon: int, render_mode: str | None) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise ValueError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
+        self.horizon = checks.integer("horizon", horizon)
+        self.render_mode = render_mode
+        self.steps = 0
+
+    def diagnostics(self) -> dict[str, float]:
+        """Figures about the episode so far, which the harness adds to `runs.csv`."""
+        return {}
+
+    def draw(self, axes: "Axes") -> None:
+        """Draw the world as it is now, for `render`."""
+        raise NotImplementedError
+
+    def render(self) -> NDArray[np.uint8] | None:
+        if self.render_mode is None:
+            return None
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure
+
+        canvas = FigureCanvasAgg(Figure(figsize=(6.4, 4), dpi=100))
+        axes = canvas.figure.add_axes((0.13, 0.13, 0.83, 0.78), title=f"step {self.steps:,}")
+        self.draw(axes)
+        axes.legend(loc="lower right")
+        canvas.draw()
+        return np.array(canvas.buffer_rgba())[..., :3]
+
+
+class BanditEnv(BaseEnv[Observation]):
     """A bandit problem over arms (`Discrete`) or prices (a `Box` of shape (1,)).
 
     ## Observation
@@ -30,21 +71,13 @@ class BanditEnv(gym.Env[Observation, Any]):
     The step numbered `horizon` is `truncated`. No step is `terminated`.
     """
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
-
     lowest: float
     highest: float
-    reward_bounds = (-math.inf, math.inf)
-    note = ""
-    """What a reader of results must know about this problem. Tables and reports show it."""
 
     def __init__(
         self, action_space: spaces.Discrete | spaces.Box, horizon: int, render_mode: str | None
     ) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise ValueError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
-        self.horizon = checks.integer("horizon", horizon)
-        self.render_mode = render_mode
+        super().__init__(horizon, render_mode)
         self.action_space = action_space
         self.discrete = isinstance(action_space, spaces.Discrete)
         if isinstance(action_space, spaces.Discrete):
@@ -55,7 +88,6 @@ class BanditEnv(gym.Env[Observation, Any]):
         self.observation_space = spaces.Box(
             np.array([self.lowest, -limit], np.float32), np.array([self.highest, limit], np.float32)
         )
-        self.steps = 0
         self.last: tuple[float, float] | None = None
 
     def reset(
@@ -86,27 +118,6 @@ class BanditEnv(gym.Env[Observation, Any]):
         if not math.isfinite(price):
             raise ValueError(f"a price must be finite, not {price}")
         return min(max(price, self.lowest), self.highest)
-
-    def diagnostics(self) -> dict[str, float]:
-        """Figures about the episode so far, which the harness adds to `runs.csv`."""
-        return {}
-
-    def draw(self, axes: "Axes") -> None:
-        """Draw the world as it is now, for `render`."""
-        raise NotImplementedError
-
-    def render(self) -> NDArray[np.uint8] | None:
-        if self.render_mode is None:
-            return None
-        from matplotlib.backends.backend_agg import FigureCanvasAgg
-        from matplotlib.figure import Figure
-
-        canvas = FigureCanvasAgg(Figure(figsize=(6.4, 4), dpi=100))
-        axes = canvas.figure.add_axes((0.13, 0.13, 0.83, 0.78), title=f"step {self.steps:,}")
-        self.draw(axes)
-        axes.legend(loc="lower right")
-        canvas.draw()
-        return np.array(canvas.buffer_rgba())[..., :3]
 
 
 def arm_space(n_arms: int) -> spaces.Discrete:

@@ -6,16 +6,18 @@ unchanged, so its regret stays in the problem's own units.
 
 import math
 from collections.abc import Sequence
-from typing import Any, SupportsFloat
+from typing import Any, SupportsFloat, cast
 
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import create_empty_array
 from numpy.typing import ArrayLike, NDArray
 
 from bandit_envs import checks
 from bandit_envs.arrays import Floats
-from bandit_envs.base import BanditEnv, Info, Observation
+from bandit_envs.base import BanditEnv, BaseEnv, Info, Observation
+from bandit_envs.periods import PeriodEnv
 
 Env = gym.Env
 Reset = tuple[Any, dict[str, Any]]
@@ -30,6 +32,8 @@ LARGEST = float(np.finfo(np.float32).max)
 
 def for_rl(env: Env) -> Env:
     """The wrappers that suit it, at their defaults. The result passes SB3's checker."""
+    if isinstance(env.unwrapped, PeriodEnv):
+        env = Features(env)
     if isinstance(env.action_space, spaces.Box):
         return RecentHistory(ScaledRewards(UnitActions(env)))
     return AvailableArms(RecentHistory(ScaledRewards(env)))
@@ -54,6 +58,21 @@ class AvailableArms(gym.Wrapper, gym.utils.RecordConstructorArgs):
         result = self.env.step(action)
         self.mask = result[4].get("action_mask")
         return result
+
+
+class Features(gym.ObservationWrapper, gym.utils.RecordConstructorArgs):
+    """Observe the `features` of a `PeriodEnv`: one vector, in place of its `Dict`."""
+
+    def __init__(self, env: Env) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        self.problem = problem = cast(PeriodEnv, env.unwrapped)
+        blank: Any = create_empty_array(problem.observation_space)
+        size = len(problem.features({name: rows[0] for name, rows in blank.items()}))
+        self.observation_space = spaces.Box(-LARGEST, LARGEST, (size,), np.float32)
+
+    def observation(self, observation: Any) -> Observation:
+        return self.problem.features(observation).astype(np.float32)
 
 
 class UnitActions(gym.ActionWrapper, gym.utils.RecordConstructorArgs):
@@ -116,7 +135,7 @@ class RecentHistory(gym.Wrapper, gym.utils.RecordConstructorArgs):
     - Prices: the weighted mean action, its standard deviation, the correlation of action and
       reward, and the mean reward.
 
-    The summary replaces the observation of our environments, which holds nothing more. Any other
+    The summary replaces the observation of a `BanditEnv`, which holds nothing more. Any other
     environment's observation is flattened and follows the summary.
     """
 
@@ -201,4 +220,4 @@ class PriceHistory:
 
 def starts_afresh(env: Env, seed: int | None) -> bool:
     """Whether a reset opens a new world. Elsewhere, an episode may be a single pull."""
-    return seed is not None or isinstance(env.unwrapped, BanditEnv)
+    return seed is not None or isinstance(env.unwrapped, BaseEnv)

@@ -7,6 +7,7 @@ import gymnasium as gym
 
 import bandit_envs
 from bandit_core import spec
+from bandit_envs.periods import PeriodEnv
 from benchmarks.timing import Rows, millions, seconds
 
 STEPS, COPIES = 10_000, 1024
@@ -32,6 +33,8 @@ def stepping() -> Rows:
     for text in ("CartPole-v1", *bandit_envs.names(), "SwitchingBernoulli-v0(n_arms=1000)"):
         name, parameters = spec.parse(text)
         env, envs = gym.make(name, **parameters), gym.make_vec(name, COPIES, **parameters)
+        if isinstance(env, PeriodEnv):
+            continue
         actions = [env.action_space.sample() for _ in range(STEPS)]
         steps = 20 if isinstance(envs, gym.vector.SyncVectorEnv) else STEPS
         yield [

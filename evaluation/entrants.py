@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
-from gymnasium import Space
 
 import agents
 from agents.protocols import Factory, Player
 from agents.third_party import contract, sources
 from bandit_core import spec
 from bandit_core.fingerprint import fingerprint
+from evaluation.problems import Problem
 from evaluation.rl.algorithms import ALGORITHMS
 from evaluation.text import printable
 
@@ -45,9 +45,10 @@ class Entrant:
             return False
         return True
 
-    def builder(self, action_space: Space, horizon: int) -> Callable[[int], Player]:
+    def builder(self, problem: Problem) -> Callable[[int], Player]:
         """A function from a seed to a new agent."""
-        build = contract.builder(self.factory, self.parameters, horizon)
+        action_space, observed = problem.action_space, problem.observation_space
+        build = contract.builder(self.factory, self.parameters, problem.horizon, observed)
         if self.built_in:
             return functools.partial(build, action_space)
 

@@ -13,7 +13,8 @@ from agents.live.lateness import Delay
 from bandit_core import checks, spec
 from bandit_core.fingerprint import fingerprint
 from bandit_core.signatures import keywords, takes
-from bandit_envs.base import BanditEnv
+from bandit_envs.base import BaseEnv
+from bandit_envs.periods import PeriodEnv
 from bandit_envs.simulated import can_compile
 from evaluation.text import printable
 
@@ -30,6 +31,7 @@ class Problem:
     parameters: dict[str, Any]
     horizon: int
     action_space: gym.Space
+    observation_space: gym.Space
     reward_bounds: tuple[float, float] | None
     """None if the environment does not say."""
     has_truth: bool
@@ -41,7 +43,9 @@ class Problem:
     """A digest of the environment's source."""
     built_in: bool
     is_bandit: bool
-    """Whether it is a `BanditEnv`."""
+    """Whether it is a `BaseEnv`."""
+    has_periods: bool
+    """Whether it is a `PeriodEnv`."""
     compilable: bool
     """Whether the compiled loop pays exactly what its `step` would."""
     delay: Delay
@@ -69,19 +73,24 @@ def resolve(
     creator = load_env_creator(creator) if isinstance(creator, str) else creator
     if str(env_spec.entry_point).startswith("__main__:"):
         env_spec = replace(env_spec, entry_point=creator)  # A worker's __main__ is another.
-    bandit_class = inspect.isclass(creator) and issubclass(creator, BanditEnv)
+    bandit_class = inspect.isclass(creator) and issubclass(creator, BaseEnv)
     if horizon is not None and (bandit_class or "horizon" in takes(creator)):
         parameters.setdefault("horizon", horizon)
     try:
         if bandit_class:
             checks.known_parameters(parameters, keywords(creator))
         with gym.make(env_spec, **parameters) as env:
-            inner, action_space = env.unwrapped, env.action_space
+            inner, action_space, observed = env.unwrapped, env.action_space, env.observation_space
     except (TypeError, ValueError, gym.error.Error) as error:
         cause = str(error).partition(" was raised from the environment creator")[0]
         raise ValueError(f"{label}: {cause}") from error
     # Elsewhere, an attribute of one of these names may mean anything.
-    bandit = inner if isinstance(inner, BanditEnv) else None
+    bandit = inner if isinstance(inner, BaseEnv) else None
+    if isinstance(inner, PeriodEnv) and delay.longest:
+        raise ValueError(
+            f"{label}: a step is a whole period whose results are in the observation, so `delay` "
+            "does not apply; leave it out"
+        )
     if bandit_class or horizon is None or (bandit and "horizon" in parameters):
         stated = getattr(bandit, "horizon", None) or env_spec.max_episode_steps
         horizon = stated or DEFAULT_HORIZON
@@ -95,6 +104,7 @@ def resolve(
         parameters=parameters,
         horizon=int(horizon),
         action_space=action_space,
+        observation_space=observed,
         reward_bounds=getattr(bandit, "reward_bounds", None),
         has_truth=hasattr(bandit, "peek"),
         note=getattr(bandit, "note", ""),
@@ -102,6 +112,7 @@ def resolve(
         code=fingerprint(creator, type(inner)).digest,
         built_in=env_spec.id in bandit_envs.names(),
         is_bandit=bandit is not None,
+        has_periods=isinstance(inner, PeriodEnv),
         compilable=can_compile(env),
         delay=delay,
     )

@@ -5,15 +5,16 @@ import numpy as np
 
 import agents
 import bandit_envs
+from bandit_envs.periods import PeriodEnv
 from bandit_envs.simulated import SimulatedEnv
 
 ARMS = gym.spaces.Discrete(4)
 PRICES = gym.spaces.Box(100.0, 200.0, (1,), np.float64)
 
 
-def fits(name, space):
+def fits(name, space, observation_space=None):
     try:
-        agents.make(name, space)
+        agents.make(name, space, observation_space=observation_space)
     except agents.UnsuitableError:
         return False
     return True
@@ -25,6 +26,7 @@ EVERY_AGENT = [(name, "arms") for name in ARM_AGENTS] + [(name, "prices") for na
 """Each registered agent, with each kind of problem that it fits."""
 
 SIMULATED = [name for name in bandit_envs.names() if isinstance(gym.make(name), SimulatedEnv)]
+PERIODIC = [name for name in bandit_envs.names() if isinstance(gym.make(name), PeriodEnv)]
 WORLDS = {
     "arms": ("PerArmSwitchingBernoulli-v0", {"n_arms": 4, "switch_rate": 0.005}),
     "prices": ("DriftingPrice-v0", {"drift": [(150, 300, -20), (500, 501, 30)]}),

@@ -93,7 +93,7 @@ def line_up(batch: Batch) -> Generator[tuple[gym.Env, Any, int, int], None, None
     state through a reset. Neither may make a run depend on the runs before it.
     """
     pair, problem = batch.pair, batch.pair.problem
-    build = pair.entrant.builder(problem.action_space, problem.horizon)
+    build = pair.entrant.builder(problem)
     if batch.runs.start == 0 and pair.isolated:
         contract.require_new(build(0), build(0))
     with contextlib.ExitStack() as stack:

@@ -36,13 +36,15 @@ class Pair:
 def match(problem: Problem, entrant: Entrant) -> Pair:
     """Build the agent once, to learn whether it fits and what kind it is."""
     try:
-        agent = entrant.builder(problem.action_space, problem.horizon)(0)
+        agent = entrant.builder(problem)(0)
     except UnsuitableError:
         raise
     except Exception as error:
         if entrant.built_in:
             raise ValueError(f"{entrant.label}: {error}") from error
         agent = None  # It will fail again in its run, alone and with a traceback.
+    if problem.has_periods and isinstance(agent, Agent):
+        raise UnsuitableError("it plays one arm or price at a time, and here a step is a period")
     if getattr(agent, "reward_bounds", None) == (0, 1):
         low, high = problem.reward_bounds or (0, 1)
         if low < 0 or high > 1:

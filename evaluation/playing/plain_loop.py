@@ -59,7 +59,7 @@ class PlainLoop(Loop):
 
 
 class BanditLoop(PlainLoop):
-    """The same in a `BanditEnv`."""
+    """The same in a `BaseEnv`."""
 
     reuses_env = True
     scoring = ScoredBandit
@@ -97,4 +97,4 @@ class DrivenLoop(PlainLoop):
 
 
 class DrivenBanditLoop(DrivenLoop, BanditLoop):
-    """The same in a `BanditEnv`."""
+    """The same in a `BaseEnv`."""

@@ -10,7 +10,7 @@ import gymnasium as gym
 from agents.base import Agent
 from agents.live.delay import CompiledDelayed
 from agents.third_party import contract
-from bandit_envs.base import BanditEnv
+from bandit_envs.base import BaseEnv
 from evaluation.playing.loop import Loop
 from evaluation.playing.stopwatch import STOPWATCH
 from evaluation.playing.tally import Tally, checkpoints
@@ -50,7 +50,7 @@ class Run:
         self.loop.play(stops, self.look)
         seconds = STOPWATCH.now() - self.started
         row = self.tally.totals(isinstance(self.env.action_space, gym.spaces.Discrete))
-        if isinstance(self.env.unwrapped, BanditEnv):
+        if isinstance(self.env.unwrapped, BaseEnv):
             row = self.env.unwrapped.diagnostics() | row
         return self.diagnostics() | row | {"seconds": seconds}
 

@@ -58,7 +58,7 @@ class Scored(gym.Wrapper):
 
 
 class ScoredBandit(Scored):
-    """One episode of a `BanditEnv`, which checks its actions and whose `info` can be trusted."""
+    """One episode of a `BaseEnv`, which checks its actions and whose `info` can be trusted."""
 
     def next_episode(self) -> Reset:
         raise ValueError("the agent reset the environment in the middle of its run")
@@ -68,8 +68,10 @@ class ScoredBandit(Scored):
             raise RunOver
         result = _, reward, terminated, truncated, info = self.env.step(action)
         self.steps_left = 0 if truncated or terminated else self.steps_left - 1
-        best = info.get("best_action", math.nan)
-        self._add(info["action"], reward, info.get("regret", math.nan), best)
+        played, best = info.get("action"), info.get("best_action")
+        if type(played) not in contract.NUMBERS or type(best) not in contract.NUMBERS:
+            played, best = as_number(played), as_number(best)  # A vector has no trace.
+        self._add(played, reward, info.get("regret", math.nan), best)
         return result
 
 

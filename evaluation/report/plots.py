@@ -85,8 +85,9 @@ def sensitivity(values: list[object], lines: list[tuple[str, pd.DataFrame]]) -> 
 def panels(trace: dict[str, Any], colour: str) -> dict[str, str | None]:
     """The pictures of one agent's first run."""
     beliefs = pd.DataFrame(trace["beliefs"])
+    has_actions = np.isfinite(np.array(trace["actions"], float)).any()
     return {
-        "actions": actions(trace, beliefs, colour),
+        "actions": actions(trace, beliefs, colour) if has_actions else None,
         "run_lengths": run_lengths(beliefs) if "run_lengths" in beliefs else None,
         "change": change(beliefs, colour) if "uncertainty" in beliefs else None,
     }

@@ -15,7 +15,7 @@ from gymnasium import Space, spaces
 from agents import UnsuitableError
 from bandit_core import checks
 from bandit_core.signatures import keywords
-from bandit_envs.base import BanditEnv
+from bandit_envs.base import BaseEnv
 from bandit_envs.wrappers import UnitActions, for_rl
 from evaluation.playing.isolation import globals_restored
 
@@ -133,7 +133,7 @@ class SB3Agent:
         if not self.train_steps:
             return
         with make_env() as env, isolated_torch():
-            ours = isinstance(env.unwrapped, BanditEnv)
+            ours = isinstance(env.unwrapped, BaseEnv)
             if ours and getattr(env.unwrapped, "digest", None):
                 raise ValueError(
                     "this environment replays data, so other seeds would train on what is scored; "

@@ -11,7 +11,7 @@ import bandit_envs
 from bandit_core.signatures import keywords
 from bandit_envs.arms.base import ArmEnv
 from bandit_envs.noise import Bernoulli
-from tests.problems import SIMULATED
+from tests.problems import PERIODIC, SIMULATED
 
 every_env = pytest.mark.parametrize("name", bandit_envs.names())
 every_simulated = pytest.mark.parametrize("name", SIMULATED)
@@ -38,9 +38,11 @@ def test_rendering_shows_the_last_step(name):
 def test_bad_actions_and_parameters_are_refused(name):
     env = gym.make(name)
     env.reset(seed=0)
-    bad_arms = [-1, env.highest + 1, 0.5] if env.discrete else []
+    bad_arms = (
+        [-1, env.highest + 1, 0.5] if isinstance(env.action_space, gym.spaces.Discrete) else []
+    )
     for action in [np.nan, np.array([np.inf]), np.zeros(2), "1", None, *bad_arms]:
-        with pytest.raises(ValueError, match=r"arm|price"):
+        with pytest.raises(ValueError, match=r"arm|price|weight"):
             env.step(action)
     for parameter in keywords(type(env)):
         with pytest.raises((ValueError, TypeError), match=parameter):
@@ -49,7 +51,7 @@ def test_bad_actions_and_parameters_are_refused(name):
             )
 
 
-@every_simulated
+@pytest.mark.parametrize("name", SIMULATED + PERIODIC)
 def test_an_episode_ends_at_its_horizon(name):
     env = gym.make(name, horizon=7)
     with pytest.raises(gym.error.ResetNeeded):

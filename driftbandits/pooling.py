@@ -11,11 +11,14 @@ from driftbandits.labels import fold
 PRODUCT = {"product", "sku", "item", "article", "asin", "ean", "upc", "gtin", "listing"}
 IDENTITY = {"id", "no", "nr", "number", "code", "name", "title"}
 """What may stand beside such a word in the name of a column of products."""
-ONE_EACH = "An agent learns about one product: make an agent and a file for each product"
+ONE_EACH = (
+    "An agent learns about one product: give the table to `driftbandits price`, or make an agent "
+    "and a file for each product"
+)
 ELSE = ". If the rows do belong together, remove the column"
 ONE_VISIT = (
     "An agent takes each row for one visit, so it would favour whatever had the most traffic: "
-    "give a row for each visit"
+    "give the totals to `driftbandits split`, or give a row for each visit"
 )
 
 

@@ -26,7 +26,8 @@ Runs = Annotated[
     int | None, Option(help="How many worlds each agent plays. [default: 50, or the suite's]")
 ]
 Suite = Annotated[
-    str | None, Option(metavar="NAME", help="A fixed set of problems: price or arms.")
+    str | None,
+    Option(metavar="NAME", help="A fixed set of problems: price, arms, shop or traffic."),
 ]
 Horizon = Annotated[int | None, Option(help="Steps in a run. [default: the environment's own]")]
 Seed = Annotated[

@@ -1,6 +1,6 @@
 """Keep users' text as text, in a terminal and in a spreadsheet."""
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+from bandit_core.cells import FORMULA_STARTS
 
 
 def printable(text: str, keep: str = "") -> str:

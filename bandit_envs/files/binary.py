@@ -1,7 +1,9 @@
 """Workbooks and Parquet files as CSV text, so that one reader serves every kind of table."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -10,23 +12,37 @@ WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (*WORKBOOKS, ".parquet")
 
 
-def as_csv(path: Path) -> bytes:
-    """In UTF-8. A line's number is that of its row in the sheet."""
-    import pandas as pd
-
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as file:
-            if path.suffix.lower() == ".parquet":
-                frame = pd.read_parquet(file)
-                labelled = any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex)
-                return frame.to_csv(index=labelled).encode()
-            sheets = pd.read_excel(
-                file, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-            )
+            yield file
     except (ImportError, MemoryError, PermissionError):
         raise
     except Exception as error:  # The libraries raise errors of many kinds for a damaged file.
         raise ValueError(f"{path.name} cannot be read as {path.suffix}: {error}") from error
+
+
+def as_frame(path: Path) -> "pd.DataFrame":
+    """A Parquet file."""
+    import pandas as pd
+
+    with opened(path) as file:
+        return pd.read_parquet(file)
+
+
+def as_csv(path: Path) -> bytes:
+    """In UTF-8. A line's number is that of its row in the sheet."""
+    import pandas as pd
+
+    if path.suffix.lower() == ".parquet":
+        frame = as_frame(path)
+        labelled = any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex)
+        return frame.to_csv(index=labelled).encode()
+    with opened(path) as file:
+        sheets = pd.read_excel(
+            file, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+        )
     (title, first), *others = sheets.items()
     for other, sheet in others:
         if headings(first) & headings(sheet):

@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from driftbandits.fields import shared_mark
-from driftbandits.frames import Rows, write_csv
+from bandit_envs.files import bulk
+from bandit_envs.files import rows as rows_module
+from bandit_envs.files.fields import shared_mark
+from bandit_envs.files.rows import Rows
+from driftbandits.frames import write_csv
 
 FRAME = pd.DataFrame(
     {
@@ -25,8 +28,10 @@ EXPORT = (
 )
 
 
-@pytest.fixture(params=["frame", "text", "indexed", "categories", "file"])
-def table(request, tmp_path):
+@pytest.fixture(params=["frame", "text", "indexed", "categories", "file", "bulk"])
+def table(request, tmp_path, monkeypatch):
+    if request.param == "bulk":
+        monkeypatch.setattr(rows_module, "BULK_BYTES", 0)
     (tmp_path / "sales.csv").write_text(EXPORT, "utf-8")
     return {
         "frame": FRAME.reindex([10, 15, 20, 30]).convert_dtypes(),
@@ -34,6 +39,7 @@ def table(request, tmp_path):
         "indexed": FRAME.set_index(["Date", "SKU"]),
         "categories": FRAME.astype("category"),
         "file": tmp_path / "sales.csv",
+        "bulk": tmp_path / "sales.csv",
     }[request.param]
 
 
@@ -74,3 +80,33 @@ def test_numbered_periods_keep_their_order_when_each_product_starts_again():
 def test_text_stays_text_in_the_csv():
     write_csv(FRAME[["SKU", "price"]].assign(price=[-1.5, 0.1 + 0.2, np.nan]), out := io.StringIO())
     assert out.getvalue() == "SKU,price\n007,-1.5\n'=b,0.3\n007,\n"
+
+
+@pytest.mark.parametrize(
+    "extra", ["", "\n", ",,,\n", "# a note\n", "sku,note,qty\n", "8,x,3,,,\n", "9,,n/a\n", "9\n"]
+)
+def test_a_large_file_reads_as_a_small_one_does(extra, tmp_path, monkeypatch):
+    body = '007,"a, b",1.5\n 7 ,,2\nNA,c,\n'
+    (tmp_path / "t.csv").write_text(f"Title\n\nsku,note,qty\n{body}{extra}{body}", "utf-8")
+
+    def contents():
+        sku, qty = Rows(tmp_path / "t.csv", "t", ["sku", "qty"]).read(0, 2, numeric=[2])
+        codes, names = sku.labels()
+        return [names[c] for c in codes], qty.lines.tolist(), str(qty.numbers(gaps=True))
+
+    small = contents()
+    monkeypatch.setattr(rows_module, "BULK_BYTES", 0)
+    monkeypatch.setattr(bulk, "CHUNK_CELLS", 4)
+    assert contents() == small
+    assert small[0][:3] == ["007", "7", "NA"]
+
+
+def test_a_large_file_names_its_overfull_line_and_has_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(rows_module, "BULK_BYTES", 0)
+    (tmp_path / "t.csv").write_text("sku,qty\n" + "a,1\n" * 200 + "b,1,5\n", "utf-8")
+    with pytest.raises(ValueError, match=r"line 202: .* more than the table's 2 cells"):
+        Rows(tmp_path / "t.csv", "t").read(0, 1)
+    monkeypatch.setattr(bulk, "CHUNK_CELLS", 20)
+    monkeypatch.setattr(bulk, "MAX_ROWS", 100)
+    with pytest.raises(ValueError, match="over the limit of 100 rows"):
+        Rows(tmp_path / "t.csv", "t").read(0, 1)

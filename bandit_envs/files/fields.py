@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandit_core.cells import FORMULA_STARTS
 from bandit_envs.arrays import Bools, Floats, Ints
 from bandit_envs.checks import LARGEST
 from bandit_envs.files import decimals
 from bandit_envs.files.column import TEXT, Column, decimal_mark
 from bandit_envs.files.source import Source
-from evaluation.text import FORMULA_STARTS
 
 YES = ("true", "yes", "y", "t", "x")
 NO = ("false", "no", "n", "f")

@@ -39,13 +39,13 @@ def read(
 def parsed(
     table: Table, places: Sequence[int], floats: Collection[int], progress: Progress
 ) -> tuple[Ints, list[Any]]:
-    kinds = {place: float if place in floats else "category" for place in places}
     lines, columns, line = [], [], table.skip + 1
     with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-        for chunk in chunks(table, kinds):
-            kept = data_rows(table, chunk, [place for place in places if place not in floats])
+        for chunk in chunks(table, floats):
+            texts = {place: categories(chunk[place]) for place in places if place not in floats}
+            kept = data_rows(table, chunk, texts)
             lines.append(line + np.flatnonzero(kept))
-            columns.append([cells(chunk[place])[kept] for place in places])
+            columns.append([texts.get(place, chunk[place].to_numpy())[kept] for place in places])
             if (line := line + len(chunk)) > MAX_ROWS:
                 raise ValueError(f"{table.source.name} is over the limit of {MAX_ROWS:,} rows")
             progress(len(chunk))
@@ -56,17 +56,18 @@ def parsed(
     return np.concatenate(lines), joined
 
 
-def chunks(table: Table, kinds: dict[int, Any]) -> Iterator[pd.DataFrame]:
+def chunks(table: Table, floats: Collection[int]) -> Iterator[pd.DataFrame]:
     """With one column more than the table has, which shows rows that are too long."""
     width = len(table.names)
     try:
-        with table.source.open() as file:
-            for chunk in pd.read_csv(
+        with (
+            table.source.open() as file,
+            pd.read_csv(
                 file,
                 sep=table.separator,
                 encoding=table.source.encoding,
                 names=range(width + 1),
-                dtype=dict.fromkeys(range(width + 1), object) | kinds,
+                dtype={place: float if place in floats else object for place in range(width + 1)},
                 index_col=False,
                 skiprows=table.skip,
                 skipinitialspace=True,
@@ -75,7 +76,9 @@ def chunks(table: Table, kinds: dict[int, Any]) -> Iterator[pd.DataFrame]:
                 na_values=[""],
                 low_memory=False,
                 chunksize=CHUNK_CELLS // width + 1,
-            ):
+            ) as reader,
+        ):
+            for chunk in reader:
                 if chunk[width].notna().any():
                     raise IrregularError
                 yield chunk
@@ -83,20 +86,20 @@ def chunks(table: Table, kinds: dict[int, Any]) -> Iterator[pd.DataFrame]:
         raise IrregularError from error
 
 
-def cells(column: pd.Series) -> Any:
-    """Categories are given one type, which an empty column lacks."""
-    if column.dtype == float:
-        return column.to_numpy()
-    return pd.Categorical.from_codes(column.cat.codes, column.cat.categories.astype(object))
+def categories(column: pd.Series) -> pd.Categorical:
+    """Asked for categories itself, the parser would turn 007 into 7."""
+    codes, texts = pd.factorize(column.to_numpy())
+    return pd.Categorical.from_codes(codes, pd.Index(texts, dtype=object), validate=False)
 
 
-def data_rows(table: Table, chunk: pd.DataFrame, texts: Sequence[int]) -> Bools:
-    """Not the empty rows, comments and repeats of the header. Any of them has an odd cell."""
-    odd = np.zeros(len(chunk), bool) if texts else np.ones(len(chunk), bool)
-    for place in texts[-1:]:
-        names = chunk[place].cat.categories.astype(str).str.strip()
-        unusual = (names == "") | (names == table.names[place]) | names.str.startswith(("#", "`"))
-        odd = np.append(unusual, True)[chunk[place].cat.codes]
+def data_rows(table: Table, chunk: pd.DataFrame, texts: dict[int, pd.Categorical]) -> Bools:
+    """Not the empty rows, comments and repeats of the header. Each has an odd cell anywhere."""
+    odd = np.ones(len(chunk), bool)
+    for place, column in texts.items():
+        if odd.any():
+            cells = column.categories.str.strip()
+            unusual = cells.isin(["", table.names[place]]) | cells.str.startswith(("#", "`"))
+            odd &= np.append(unusual, True)[column.codes]
     rows = chunk[odd].astype(object).fillna("").astype(str).to_numpy().tolist()
     odd[odd] = [not table.is_data(row) for row in rows]
     return ~odd

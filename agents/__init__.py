@@ -62,4 +62,5 @@ from agents.registry import make as make
 from agents.registry import names as names
 from agents.third_party.check import check as check
 from agents.third_party.river import from_river as from_river
+from agents.traffic import SplitTracker as SplitTracker
 from agents.uniform import RandomAgent as RandomAgent

@@ -18,6 +18,7 @@ ENVIRONMENTS = {
     "PascalStyle-v0": "arms.pascal:PascalStyleEnv",
     "ForEx-v0": "forex.env:ForExEnv",
     "ClickLog-v0": "clicks.replay:ClickLogEnv",
+    "DailyTraffic-v0": "traffic.env:DailyTrafficEnv",
 }
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from driftbandits.cli import check, listing, live, reproduce, run, tune
+from driftbandits.cli import check, listing, live, reproduce, run, split, tune
 from evaluation.text import printable
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command("run")(run.run)
 app.command("report")(run.report)
 app.command("tune")(tune.tune)
 app.command("reproduce")(reproduce.reproduce)
+app.command("split")(split.split)
 app.command("check")(check.check)
 app.command("list")(listing.list_names)
 app.add_typer(live.app, name="live")

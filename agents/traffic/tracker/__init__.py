@@ -1,0 +1,1 @@
+"""`split-tracker`. docs/split-tracker.md describes the model."""

@@ -1,0 +1,1 @@
+"""Traffic that is split among arms, a day at a time."""

@@ -1,0 +1,1 @@
+"""Weights for a traffic split, from a table of totals."""

@@ -19,6 +19,7 @@ from benchmarks.rivals import show
 from benchmarks.tuned import cases
 from driftbandits.splitting import reading
 from driftbandits.splitting.estimates import RECENT_DAYS
+from driftbandits.splitting.gain import gain_over
 from driftbandits.splitting.plan import Plan, make_plan
 
 EQUAL_ARMS = [
@@ -84,7 +85,7 @@ def covered(problem: str, seed: int) -> list[float]:
     found = [((table["rate_low"] <= true) & (true <= table["rate_high"])).mean()]
     first = past.live & (np.array(plan.history.arms) == 0)
     for arms, instead in ((past.live, np.nanmean(rates, axis=2)), (first, rates[..., 0])):
-        gain = past.gain(arms)
+        gain = gain_over(arms, past)
         found.append(gain.low <= (earned - traffic * instead).sum() <= gain.high)
     return found
 

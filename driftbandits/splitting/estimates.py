@@ -4,7 +4,7 @@ import numpy as np
 
 from agents.traffic.base import shares
 from agents.traffic.chances import best_chances
-from agents.traffic.tracker.model import Amounts, Model
+from agents.traffic.tracker.model import Model
 from bandit_envs.arrays import Bools, Floats
 from driftbandits.splitting.history import History
 
@@ -28,17 +28,17 @@ def estimates(
         [np.broadcast_to(belief[:2], (2, *offered.shape)) for belief in beliefs], axis=0
     )
     recent = recent_periods(history)
-    totals = {
-        name: (values * recent).sum(axis=(0, 2))[:, None] for name, values in history.totals.items()
-    }
+    outcome = (history.outcome * recent).sum(axis=(0, 2))[:, None]
     expected = (exposures * recent).sum(axis=0) * np.exp(means)
     par = expected.sum(axis=1, keepdims=True)
     par[par == 0] = np.nan
     served = expected / par
     # The variance of an arm's log rate less that of the mix that was served, and of the mix's own.
     doubt = variances * (1 - 2 * served) + (variances * served**2).sum(axis=1, keepdims=True)
-    doubt += level_variance(model, totals, recent.sum(axis=0), served)
-    outcome, is_revenue = totals[history.metric], history.metric == "revenue"
+    scale, luck = model.noise()
+    doubt += scale / outcome.clip(max(scale / 2, 1e-300))
+    doubt += luck * (served**2).sum(axis=1, keepdims=True) / recent.sum(axis=0)
+    is_revenue = history.metric == "revenue"
     rates = (outcome if is_revenue else outcome.clip(0.5)) / par * np.exp(means)
     reach, most = np.exp(Z * np.sqrt(doubt)), np.inf if is_revenue else 1
     return {
@@ -56,20 +56,3 @@ def recent_periods(history: History) -> Bools:
     is_new = history.times > history.times[-1] - RECENT_DAYS * 86_400 + 1800
     enough = RECENT_COUNTS if "conversions" in history.totals else RECENT_DAYS
     return is_new[:, None, None] | (later < enough)
-
-
-def level_variance(
-    model: Model, totals: dict[str, Floats], periods: Floats, served: Floats
-) -> Floats:
-    """Of the logarithm of the recent outcome, by segment."""
-    variance = np.zeros_like(served[:, :1])
-    for rates in filter(None, (model.per_visit, model.per_order)):
-        noise = rates.banks[-1].belief()
-        counts = (
-            totals["revenue"] / (rates.unit or 1)
-            if isinstance(rates, Amounts)
-            else totals["conversions"]
-        )
-        luck = noise.luck * (served**2).sum(axis=1, keepdims=True) / periods
-        variance += noise.scale / counts.clip(noise.scale / 2) + luck
-    return variance

@@ -1,8 +1,6 @@
-"""The past as it looks now: each arm's rate over time, the changes, and what the weights gained.
+"""The past as it looks now: each arm's rate over time, and the changes.
 
-The tracker's beliefs are smoothed backwards, as by Rauch, Tung and Striebel. The weights depended
-only on results that the table holds, so they do not enter the likelihood, and the intervals need no
-correction for them.
+The tracker's beliefs are smoothed backwards, as by Rauch, Tung and Striebel.
 """
 
 from typing import NamedTuple
@@ -10,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.traffic.tracker.bank import Belief
+from agents.traffic.tracker.model import Dispersion
 from bandit_envs.arrays import Bools, Floats
-from driftbandits.splitting.estimates import Z
 from driftbandits.splitting.history import History
 
 SUDDEN = 2.0
@@ -31,14 +29,15 @@ class Path(NamedTuple):
     fresh: Floats
     """The variance of the rest of this period's error."""
 
-
-class Gain(NamedTuple):
-    """In conversions or revenue, with its 90% interval; and what the other split would have had."""
-
-    amount: float
-    low: float
-    high: float
-    baseline: float
+    def variance_of_sum(self, slopes: Floats) -> float:
+        """Of the log rates, each times its slope."""
+        if slopes.shape != self.means.shape:
+            slopes = slopes.sum(axis=1, keepdims=True)
+        variance, carried = 0.0, np.zeros_like(slopes[0])
+        for slope, gain, fresh in zip(slopes, self.gains, self.fresh, strict=True):
+            variance += float(((carried + slope) ** 2 * fresh).sum())
+            carried = (carried + slope) * gain
+        return variance
 
 
 class Change(NamedTuple):
@@ -76,12 +75,18 @@ class Hindsight:
         beliefs: After each period, that of each part.
         exposures: The visits behind each period's outcomes.
         offered: By segment and arm, whether it is on offer now.
+        noise: How a period's outcome scatters.
     """
 
     def __init__(
-        self, history: History, beliefs: list[list[Belief]], exposures: Floats, offered: Bools
+        self,
+        history: History,
+        beliefs: list[list[Belief]],
+        exposures: Floats,
+        offered: Bools,
+        noise: Dispersion,
     ) -> None:
-        self.history, self.exposures = history, exposures
+        self.history, self.exposures, self.noise = history, exposures, noise
         known = np.logical_or.accumulate(history.listed)
         self.live = known & (np.logical_or.accumulate(history.listed[::-1])[::-1] | offered)
         self.paths = [
@@ -89,25 +94,6 @@ class Hindsight:
         ]
         self.means = sum((path.means for path in self.paths), np.zeros_like(exposures))
         self.variances = sum((path.variances for path in self.paths), np.zeros_like(exposures))
-
-    def gain(self, arms: Bools) -> Gain:
-        """Over an even split of these arms. Where there are none, the real weights stand in."""
-        rates, outcome = np.exp(self.means), self.history.outcome.sum(axis=2, keepdims=True)
-        used = self.exposures / (self.exposures.sum(axis=2, keepdims=True) + 1e-300)
-        sums = arms.sum(axis=2, keepdims=True)
-        other = np.where(sums > 0, arms / sums.clip(1), used)
-        par = (used * rates).sum(axis=2, keepdims=True) + 1e-300
-        instead = outcome * other * rates / par
-        slopes = instead - instead.sum(axis=2, keepdims=True) * used * rates / par
-        baseline, variance = float(instead.sum()), 0.0
-        for path in self.paths:
-            own = slopes if path.means.shape == slopes.shape else slopes.sum(axis=1, keepdims=True)
-            carried = np.zeros_like(own[0])
-            for slope, gain, fresh in zip(own, path.gains, path.fresh, strict=True):
-                variance += float(((carried + slope) ** 2 * fresh).sum())
-                carried = (carried + slope) * gain
-        amount, reach = float(outcome.sum()) - baseline, Z * variance**0.5
-        return Gain(amount, amount - reach, amount + reach, baseline)
 
     def leads(self) -> Floats:
         """Log rates with the shared level taken out: the typical arm on offer stays where it is."""

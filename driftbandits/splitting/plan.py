@@ -67,7 +67,9 @@ def make_plan(
 
     figures = {"weight": rules.obeyed(weights, offered & ~is_control, floor, fixed)}
     figures |= estimates(agent.model, history, exposures, offered)
-    hindsight = Hindsight(history, beliefs, exposures, offered) if beliefs else None
+    hindsight = (
+        Hindsight(history, beliefs, exposures, offered, agent.model.noise()) if beliefs else None
+    )
     table = tabulated(history, list(listed), offered, figures)
     return Plan(history, agent.model, fixed, floor, offered, table, hindsight)
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from driftbandits.splitting import pictures
-from driftbandits.splitting.hindsight import Gain, Hindsight
+from driftbandits.splitting.gain import Gain, gain_over
+from driftbandits.splitting.hindsight import Hindsight
 from driftbandits.splitting.plan import Plan
 from evaluation import report
 from evaluation.text import printable
@@ -112,7 +113,7 @@ def gains(plan: Plan, past: Hindsight) -> dict[str, Any]:
         return cells
 
     arms = plan.history.arms
-    rows = [row("An even split", past.gain(past.live))]
+    rows = [row("An even split", gain_over(past.live, past))]
     named = [
         place
         for place, arm in enumerate(arms)
@@ -121,7 +122,7 @@ def gains(plan: Plan, past: Hindsight) -> dict[str, Any]:
     for control in [plan.control.arm] if plan.control else named[:1]:
         alone = past.live & (np.arange(len(arms)) == control)
         if alone.any():
-            rows.append(row(f"Showing only “{name(arms[control])}”", past.gain(alone)))
+            rows.append(row(f"Showing only “{name(arms[control])}”", gain_over(alone, past)))
     return {"columns": ["Compared with", "Gain", "90% interval", "As a share"], "rows": rows}
 
 

@@ -82,9 +82,10 @@ def test_the_report_finds_the_change_and_the_gain_and_keeps_text_as_text(tmp_pat
     page = (tmp_path / "split.html").read_text("utf-8")
     intervals = re.findall(r"<td>\+([\d,]+) to \+([\d,]+)</td>", page)
     # A day brings 1,900 and then 2,000; an even split 1,733 and then 2,000; the control 1,600.
+    # Sampling alone makes the wider interval 2,250 long.
     for (low, high), truth in zip(intervals, (20 * 500 / 3, 20 * 700), strict=True):
         low, high = (int(end.replace(",", "")) for end in (low, high))
-        assert low < truth < high < low + 2500
+        assert low < truth < high < low + 2800
     [(day, arm, size)] = re.findall(r"<td>2026-01-(\d\d)</td><td>(\w+)</td><td>\+(\d+)%", page)
     assert (day, arm, int(size)) == ("25", "C", pytest.approx(50, abs=12))
     assert ("<b>" in page, "&lt;b&gt;x" in page, page.count("<img")) == (False, True, 3)

@@ -4,6 +4,8 @@ Revenue per visit is conversions per visit times revenue per conversion. With se
 of those is what the segments share times what each one adds.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from agents.traffic.base import Floats, Period
@@ -16,6 +18,13 @@ from agents.traffic.tracker.priors import Priors
 
 ORDER_NOISE, VISIT_NOISE = 1.5, 60.0
 """First guesses at the variance of an order's revenue and of a visit's, over its squared mean."""
+
+
+class Dispersion(NamedTuple):
+    """The variance of a period's outcome is scale · mean + luck · mean², in the outcome's units."""
+
+    scale: float
+    luck: float
 
 
 class Rates:
@@ -77,9 +86,15 @@ class Amounts(Rates):
     ) -> None:
         super().__init__(shape, kinds, AMOUNTS, priors)
         self.noise, self.unit = noise, 0.0
+        self.revenue, self.exposure = 0.0, TINY
+
+    @property
+    def mean(self) -> float:
+        return self.revenue / self.exposure
 
     def counted(self, exposure: Floats, revenue: Floats) -> Floats:
-        self.unit = self.unit or self.noise * revenue.sum() / (exposure.sum() + TINY)
+        self.revenue, self.exposure = self.revenue + revenue.sum(), self.exposure + exposure.sum()
+        self.unit = self.unit or self.noise * self.mean
         return revenue * (exposure > 0) / (self.unit or 1)
 
 
@@ -131,3 +146,13 @@ class Model:
         """One for each part. There are none before the first period."""
         parts = filter(None, (self.per_visit, self.per_order))
         return [belief for rates in parts for belief in rates.beliefs()]
+
+    def noise(self) -> Dispersion:
+        scale = luck = 0.0
+        unit = 1.0
+        for rates in filter(None, (self.per_visit, self.per_order)):
+            belief = rates.banks[-1].belief()
+            if isinstance(rates, Amounts):
+                scale, unit = scale * rates.mean, rates.unit
+            scale, luck = scale + unit * belief.scale, luck + belief.luck
+        return Dispersion(scale, luck)

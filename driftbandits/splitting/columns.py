@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from itertools import product
 
 from bandit_core import checks
 from bandit_envs.files.layout import key, words
@@ -36,6 +37,10 @@ PERIODS = names("period, week, month, hour, round, batch, step, t")
 CUMULATIVE = {"cumulative", "cum", "cumul", "cumulated", "accumulated", "running"}
 QUALIFIERS = CUMULATIVE | {"total", "unique", "daily", "num", "number", "of", "sum"}
 SUFFIXES = ("", "name", "key", "id", "count")
+RANKS = {
+    role: {key(name + end): rank for rank, (name, end) in enumerate(product(usual, SUFFIXES))}
+    for role, usual in NAMES.items()
+}
 ROLES = ("date", "arm", "visits", "conversions", "revenue", "segment")
 EXPECTED = ["date", *(name for role in ROLES[1:] for name in NAMES[role])]
 ADVICE = "columns={'ROLE': 'NAME'}"
@@ -58,12 +63,7 @@ def find_roles(rows: Rows, named: Mapping[str, str], metric: str | None) -> dict
         place: bare(name) for place, name in enumerate(rows.names) if place not in places.values()
     }
     rivals: dict[str, list[int]] = {}
-    for role, usual in NAMES.items():
-        ranks = {
-            key(name) + end: (rank, place)
-            for rank, name in enumerate(usual)
-            for place, end in enumerate(SUFFIXES)
-        }
+    for role, ranks in RANKS.items():
         found = [place for place, name in free.items() if name in ranks]
         found.sort(key=lambda p: (ranks[free[p]], len(key(rows.names[p]))))
         if found and role not in places:

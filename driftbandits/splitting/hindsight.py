@@ -119,13 +119,30 @@ class Hindsight:
             scores = np.abs(sizes) / np.sqrt(variances[ends] + variances[starts])
             for t, s, k in np.argwhere((scores > SURE) & (np.abs(sizes) > LEAST_CHANGE)).tolist():
                 steps = np.diff(leads[t : ends[t] + 1, s, k]) * np.sign(sizes[t, s, k])
-                change = Change(t + 1 + int(steps.argmax()), s, k, float(np.exp(sizes[t, s, k])))
-                found.append((scores[t, s, k], change))
+                found.append(
+                    (scores[t, s, k], t + 1 + int(steps.argmax()), s, k, sizes[t, s, k] > 0)
+                )
         kept: dict[tuple[int, int, bool], list[int]] = {}
-        changes = []
-        for _, change in sorted(found, reverse=True):
-            alike = kept.setdefault((change.segment, change.arm, change.ratio > 1), [])
-            if all(abs(change.period - period) > CHANGE_DAYS[-1] * per_day for period in alike):
-                alike.append(change.period)
-                changes.append(change)
+        changes, near = [], CHANGE_DAYS[-1] * per_day
+        for _, t, s, k, rose in sorted(found, reverse=True):
+            alike = kept.setdefault((s, k, rose), [])
+            if all(abs(t - other) > near for other in alike):
+                alike.append(t)
+                change = Change(t, s, k, self.step(t, s, k, near))
+                if (change.ratio > 1) == rose:
+                    changes.append(change)
         return changes
+
+    def step(self, t: int, segment: int, arm: int, reach: int) -> float:
+        """The arm's rate over the others' in the periods from `t`, over the same before it.
+
+        Beliefs take a step gradually, so these are Mantel and Haenszel's ratios of the outcomes.
+        """
+        first = max(t - reach, 0)
+        window = slice(first, t + reach), segment
+        expected = self.exposures[window] * np.exp(self.means[window].mean(axis=0))
+        share = expected[:, arm] / (expected.sum(axis=1) + 1e-300)
+        own, every = self.history.outcome[window][:, arm], self.history.outcome[window].sum(axis=1)
+        parts = np.add.reduceat([own * (1 - share), (every - own) * share], [0, t - first], axis=1)
+        before, after = (parts[0] + self.noise.scale / 2) / (parts[1] + self.noise.scale / 2)
+        return float(after / before)

@@ -11,13 +11,11 @@ from agents.traffic.tracker import comparison
 from agents.traffic.tracker.allocation import improvement, with_floor
 from tests.splits import play, regret, steady, table
 
-ONE, ZERO = np.ones(1), np.zeros(1)
-
 
 def test_two_arms_get_the_posterior_of_a_kalman_filter_on_their_difference():
     expected, variances = np.array([9000.0, 1000.0]), np.array([0.002, 0.0005])
     counts = expected * np.exp([0.01, -0.01])
-    fit = comparison.compare(counts, expected, variances, ONE, ZERO)
+    fit = comparison.compare(counts, expected, variances, 1, 0)
     prior, noise = variances.sum(), (1 / expected).sum()
     assert fit.moves[0] - fit.moves[1] == pytest.approx(0.02 * prior / (prior + noise), rel=0.01)
     posterior = comparison.posterior_variances(variances, fit).sum()
@@ -29,7 +27,7 @@ def test_the_likelihood_is_the_negative_binomials_with_the_level_integrated_out(
 
     def both(expected, variance):
         variances, shape = np.full(3, variance), 1 / variance
-        fit = comparison.compare(counts, expected, variances, ONE, ZERO)
+        fit = comparison.compare(counts, expected, variances, 1, 0)
         exact = stats.nbinom.pmf(counts, shape, shape / (shape + levels * expected)).prod(axis=1)
         return np.array([comparison.likelihood(counts, variances, fit)[1][0], np.log(exact.sum())])
 

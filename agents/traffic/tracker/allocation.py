@@ -28,7 +28,7 @@ def allocate(beliefs: list[Belief], offered: Bools, priors: Priors) -> Floats:
     gaps = np.where(offered, means.max(axis=1, keepdims=True) - means, 0)
     doubt = revision = watch = np.zeros(1)
     for belief in beliefs:
-        variances = belief.variances + priors.foresight * belief.drift / 2
+        variances = belief.variances + belief.drift
         variances = variances + (variances * is_leader).sum(axis=1, keepdims=True)
         counts = priors.persistence * (belief.traffic + LEAST_TRAFFIC) * CANDIDATES
         noise = 1 / (counts * (1 - CANDIDATES / 2)) + belief.luck

@@ -4,6 +4,7 @@ A rate has a Gamma prior and its count is Poisson, once that is scaled by the no
 of every array is the arms', and the others broadcast.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,13 @@ import numpy as np
 from agents.traffic.base import Floats
 
 TINY = 1e-12
+ones = functools.cache(np.ones)
 
 
 def total(values: Floats) -> Floats:
-    """Over the arms."""
-    return np.add.reduce(values, -1, keepdims=True)
+    """Over the arms. For short rows, a product takes half the time of `sum`."""
+    *rows, count = values.shape
+    return values.reshape(-1, count).dot(ones(count)).reshape(*rows, 1)
 
 
 class Comparison(NamedTuple):
@@ -38,7 +41,7 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    counts: Floats, expected: Floats, variances: Floats, scale: Floats, luck: Floats
+    counts: Floats, expected: Floats, variances: Floats, scale: float, luck: Floats | float
 ) -> Comparison:
     """`expected` needs only roughly the right level. `variances` are those of the log rates."""
     trust = 1 / (scale + (luck + variances) * expected)

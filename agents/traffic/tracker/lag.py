@@ -19,6 +19,8 @@ PROMPT = 0.95
 """The prior chance that conversions are booked to the period of their visit."""
 SETTLED = 30.0
 """Once the log-odds of that are this high, the question is closed."""
+STEADY = 4.0
+"""Visits within so many standard deviations of their last share have not moved."""
 SLACK = 0.05**2
 """The relative variance that is allowed for what the filters have not yet caught up with."""
 MISMATCH = 0.05
@@ -42,11 +44,23 @@ class Lag:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self.visits = np.zeros((LONGEST + 1, *shape))
         """The latest first."""
+        self.calm, self.is_ruled_out = LONGEST, False
         others = len(distributions()) - 1
         self.log_odds = np.log([1, *[(1 - PROMPT) / others] * others])
 
+    def hear(self, visits: Floats) -> bool:
+        """Returns whether a wait could show. It cannot while the arms' shares stay the same."""
+        if self.is_ruled_out:
+            return False
+        last = self.visits[0]
+        usual = last * (total(visits) / (total(last) + TINY))
+        has_moved = last.any() and ((visits - usual) ** 2 > STEADY**2 * (visits + usual)).any()
+        self.calm = 0 if has_moved else self.calm + 1
+        self.visits[1:], self.visits[0] = self.visits[:-1], visits
+        return self.calm <= LONGEST
+
     def exposure(
-        self, visits: Floats, counts: Floats, rates: Floats, doubt: Floats, scale: float
+        self, counts: Floats, rates: Floats, doubt: Floats, scale: float
     ) -> tuple[Floats, Floats | float]:
         """The visits that this period's counts came from, and the relative variance of that.
 
@@ -55,8 +69,7 @@ class Lag:
             doubt: The relative variance of those.
             scale: The variance of a count, over its mean.
         """
-        self.visits[1:], self.visits[0] = self.visits[:-1].copy(), visits
-        by_wait = self.visits.reshape(LONGEST + 1, -1)
+        visits, by_wait = self.visits[0].copy(), self.visits.reshape(LONGEST + 1, -1)
         exposures = (distributions() @ by_wait).reshape(-1, *visits.shape)
         expected = exposures * rates
         expected *= total(counts) / (total(expected) + TINY)
@@ -64,6 +77,7 @@ class Lag:
         squares = 2 * misfit / (scale + (doubt + SLACK) * (counts + expected) / 2)
         self.log_odds -= (TAILS + 1) / 2 * np.log1p(squares / TAILS).sum(axis=(1, 2))
         self.log_odds -= self.log_odds.max()
+        self.is_ruled_out = self.log_odds[1:].max() < -SETTLED
         chances = shares(np.exp(self.log_odds))
         if chances[0] > 0.5:
             return visits, 0.0
@@ -71,10 +85,6 @@ class Lag:
         variance = np.tensordot(chances, (exposures - exposure) ** 2, 1)
         late = np.minimum(np.abs(exposure - visits), exposure)
         return exposure, (variance + MISMATCH * late**2) / (exposure**2 + TINY)
-
-    @property
-    def is_ruled_out(self) -> bool:
-        return bool(self.log_odds[1:].max() < -SETTLED)
 
     @property
     def mean_wait(self) -> float:

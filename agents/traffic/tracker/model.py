@@ -61,7 +61,7 @@ class Rates:
         rates = np.exp(self.shared.belief().means)
         expected = exposure * rates * np.exp(own.means)
         expected *= total(counts) / (total(expected) + TINY)
-        fit = compare(counts, expected, own.variances, np.array(own.scale), np.array(0.0))
+        fit = compare(counts, expected, own.variances, own.scale, 0.0)
         weights = own.scale / (own.scale + own.variances * fit.expected)
         expected = weights * fit.expected
         score = (weights * counts - expected).sum(axis=0, keepdims=True)
@@ -116,7 +116,9 @@ class Model:
         if period.revenue is not None:
             sizes = worlds.for_details(priors.order_spread, priors)
             self.per_order = Amounts(shape, sizes, ORDER_NOISE, priors)
-        return Rates(shape, kinds, COUNTS, priors)
+        # Where most visits convert, counts scatter less than Poisson's.
+        missed = 1 - period.conversions.sum() / (period.visits.sum() + 1)
+        return Rates(shape, kinds, COUNTS._replace(least=COUNTS.least * max(missed, 0.1)), priors)
 
     def learn(self, period: Period) -> None:
         rates = self.per_visit = self.per_visit or self.build(period)
@@ -133,14 +135,14 @@ class Model:
     def exposed(
         self, rates: Rates, visits: Floats, counts: Floats
     ) -> tuple[Floats, Floats | float]:
-        if self.lag.is_ruled_out:
+        if not self.lag.hear(visits):
             return visits, 0.0
         means = doubt = np.zeros(1)
         for bank in rates.banks:
-            world = bank.likeliest()
-            scale, luck = bank.noise.parts[:, world, 0, 0]
+            world = bank.chances.argmax()
+            scale, luck = bank.noise.scale, bank.noise.luck[world]
             means, doubt = means + bank.means[world], doubt + bank.variances[world] + luck
-        return self.lag.exposure(visits, counts, np.exp(means), doubt, scale)
+        return self.lag.exposure(counts, np.exp(means), doubt, scale)
 
     def beliefs(self) -> list[Belief]:
         """One for each part. There are none before the first period."""

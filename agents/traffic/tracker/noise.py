@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.traffic.base import Floats
+from agents.traffic.tracker.comparison import TINY, Comparison, total
 
 MEMORY = 0.97
 """What is kept of the information about the noise from one period to the next."""
@@ -21,7 +22,7 @@ class Scatter(NamedTuple):
     """A squared residual counts for at most so many variances, or switches would pass for noise."""
 
 
-COUNTS = Scatter(doubt=0.3, least=0.7, worst=12.0)
+COUNTS = Scatter(doubt=0.3, least=0.85, worst=12.0)
 AMOUNTS = Scatter(doubt=3.0, least=1e-4, worst=40.0)
 
 
@@ -30,31 +31,36 @@ class Noise:
 
     *Scale* is 1 for rare conversions, and more where visitors come back or buy several times.
     *Luck* is the variance of what an arm meets by itself in a period, whatever its traffic.
+    The worlds share one scale, since the likelihood of small counts would favour the largest.
     """
 
     def __init__(self, worlds: int, luck: float, scatter: Scatter) -> None:
-        self.parts = np.ones((2, worlds, 1, 1))
-        """The scale and the luck."""
-        self.parts[1] = luck**2
-        self.information = np.zeros_like(self.parts)
-        self.prior = 1 / np.reshape([scatter.doubt, LUCK_DOUBT], (2, 1, 1, 1))
-        self.least = np.reshape([scatter.least, LEAST_LUCK], (2, 1, 1, 1))
-        self.worst = scatter.worst
+        self.scale, self.luck = 1.0, np.full((worlds, 1, 1), luck**2)
+        self.information = np.zeros((2, worlds))
+        """About the scale and about the luck."""
+        self.prior = 1 / np.array([[scatter.doubt], [LUCK_DOUBT]])
+        self.scatter = scatter
 
-    def learn(self, squares: Floats, shares: Floats, weights: Floats) -> None:
+    def learn(self, counts: Floats, fit: Comparison, rest: Floats, chances: Floats) -> None:
         """Take a step towards explaining a period's residuals, by world, segment and arm.
 
         Args:
-            squares: Each squared residual, over its predicted variance.
-            shares: For the scale and for the luck, how much of that variance is theirs.
-            weights: One over the variance of `squares`.
+            rest: What is left of a residual's variance, once the level has been fitted.
+            chances: Of each world.
         """
-        weighted = shares * weights
-        score = np.add.reduce(
-            weighted * (np.minimum(squares, self.worst) - 1), (2, 3), keepdims=True
+        expected, precision = fit.expected + TINY, fit.precision
+        squares = np.minimum((counts / expected - 1) ** 2 * precision / rest, self.scatter.worst)
+        # How much of the variance is due to each part. A square is itself the noisier, and so
+        # counts for less, the fewer counts were expected.
+        portions = np.array([self.scale * precision / expected, self.luck * precision])
+        weighted = portions * (rest * precision / (2 * precision + portions[0] ** 2 + TINY))
+        rows = (2, len(chances), -1)
+        self.information += total((weighted * portions).reshape(rows))[..., 0]
+        steps = total((weighted * (squares - 1)).reshape(rows))[..., 0] / (
+            self.information + self.prior
         )
-        self.information += np.add.reduce(weighted * shares, (2, 3), keepdims=True)
-        step = score / (self.information + self.prior)
         # A long step shows that what was learnt before was learnt far from the truth.
-        self.information *= MEMORY / (1 + step * step)
-        self.parts = np.maximum(self.parts * np.exp(np.arcsinh(step)), self.least)
+        self.information *= MEMORY / (1 + steps * steps)
+        factors = np.exp(np.arcsinh(steps))
+        self.scale = max(self.scale * float(chances @ factors[0]), self.scatter.least)
+        self.luck = np.maximum(self.luck * factors[1, :, None, None], LEAST_LUCK)

@@ -60,6 +60,7 @@ from agents.protocols import Learner as Learner
 from agents.protocols import UnsuitableError as UnsuitableError
 from agents.registry import make as make
 from agents.registry import names as names
+from agents.shop import DemandTracker as DemandTracker
 from agents.third_party.check import check as check
 from agents.third_party.river import from_river as from_river
 from agents.traffic import SplitTracker as SplitTracker

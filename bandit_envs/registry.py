@@ -16,6 +16,7 @@ ENVIRONMENTS = {
     "RandomArms-v0": "arms.drawn:RandomArmsEnv",
     "PiecewiseBernoulli-v0": "arms.piecewise:PiecewiseBernoulliEnv",
     "PascalStyle-v0": "arms.pascal:PascalStyleEnv",
+    "Catalogue-v0": "shop.env:CatalogueEnv",
     "ForEx-v0": "forex.env:ForExEnv",
     "ClickLog-v0": "clicks.replay:ClickLogEnv",
     "DailyTraffic-v0": "traffic.env:DailyTrafficEnv",

@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-HOMES = {"split": "splitting.api"}
+HOMES = {"price": "pricing.api", "split": "splitting.api"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from driftbandits.cli import check, listing, live, reproduce, run, split, tune
+from driftbandits.cli import check, listing, live, price, reproduce, run, split, tune
 from evaluation.text import printable
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("price")(price.price)
 app.command("run")(run.run)
 app.command("report")(run.report)
 app.command("tune")(tune.tune)

@@ -1,0 +1,1 @@
+"""`demand-tracker`."""

@@ -1,0 +1,1 @@
+"""A shop's own sales table, from its rows to arrays of periods by products."""

@@ -1,0 +1,82 @@
+"""The periods of a sales table: days, weeks or longer ones."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_envs.arrays import Ints
+from bandit_envs.files.dates import DAY
+from bandit_envs.files.fields import Field
+from bandit_envs.files.layout import key, words
+from bandit_envs.files.rows import Rows
+
+MONTH = 365.25 / 12
+MAX_PERIODS = 20_000
+STRAY_GAP, STRAY_ROWS = 90, 2
+"""So few rows of a long table, so many periods away from all others, have a mistyped date."""
+
+
+class Calendar(NamedTuple):
+    rows: Ints
+    """By row: its period, from 0."""
+    days: Ints
+    """By period, with the coming one last: its day, counted from 1970 if `are_dates`."""
+    period: int
+    """In days."""
+    are_dates: bool
+
+    def label(self, period: int) -> str:
+        if self.are_dates:
+            return str(np.datetime64(int(self.days[period]), "D"))
+        return f"period {self.days[period] // self.period}"
+
+
+def calendar_of(rows: Rows, fields: Sequence[Field], product: Ints) -> Calendar:
+    values, are_dates = rows.times(fields)
+    if not are_dates and values.min() > 6e8:  # Unix time, in seconds or a thousandth of some.
+        values, are_dates = values / 1000 ** (np.log10(values.min() / 6e8) // 3), True
+    if are_dates:
+        day = (values // DAY).astype(np.int64)
+    else:
+        fields[0].check(np.abs(values) < 1e9, "is not a date or the number of a period")
+        named = {key(fields[-1].name), *words(fields[-1].name)}
+        day = np.floor(values).astype(np.int64) * (
+            7 if "week" in named else 30 if "month" in named else 1
+        )
+    length, last = period_length(day, product), int(day.max())
+    ago = np.round((last - day) / length).astype(np.int64)
+    if ago.max() >= MAX_PERIODS:
+        far = int(np.abs(day - np.median(day)).argmax())
+        raise fields[0].error(far, f"makes the table longer than {MAX_PERIODS:,} periods")
+    refuse_stray(ago, fields[0])
+    count, period = int(ago.max()) + 1, round(length)
+    return Calendar(count - 1 - ago, last + period * np.arange(1 - count, 2), period, are_dates)
+
+
+def period_length(day: Ints, product: Ints) -> float:
+    """In days. Rows are weekly also if each product reports on a weekday of its own."""
+    gaps = np.diff(np.unique(day))
+    if not len(gaps):
+        return 1
+    usual = int(np.sort(gaps)[(len(gaps) - 1) // 4])
+    if 28 <= usual <= 31:
+        return MONTH
+    latest = np.full(product.max() + 1, day.min())
+    np.maximum.at(latest, product, day)
+    before = latest[product] - day
+    if not before.any() or (before[before > 0] % 7 == 0).mean() < 0.8:
+        return 1
+    return 7 * max(round(usual / 7), 1)
+
+
+def refuse_stray(ago: Ints, field: Field) -> None:
+    """One late row would make every product look discontinued."""
+    counts = np.bincount(ago)
+    filled = np.flatnonzero(counts)
+    if (
+        len(filled) > 20
+        and filled[1] > STRAY_GAP
+        and counts[0] <= STRAY_ROWS < np.median(counts[filled])
+    ):
+        raise field.error(int(ago.argmin()), f"lies {filled[1]:,} periods after all other rows")

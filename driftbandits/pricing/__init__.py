@@ -1,0 +1,1 @@
+"""`driftbandits.price`: a sales table in, the next period's prices out."""

@@ -1,0 +1,101 @@
+"""`driftbandits.price`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+from bandit_core import checks
+from bandit_envs.files.rows import Rows
+from bandit_envs.files.source import File
+from bandit_envs.shop.sales import lines
+from bandit_envs.shop.sales.panel import read_panel
+from driftbandits.pricing import plan as plans
+from driftbandits.pricing.advice import Advice
+from driftbandits.pricing.rules import Rules
+from driftbandits.pricing.table import table_of
+
+SAMPLE = Path(__file__).with_name("simulated-sales.csv")
+"""The sales of a simulated grocer, from `benchmarks.shop_sample`."""
+
+
+def price(
+    sales: pd.DataFrame | File,
+    plan: pd.DataFrame | File | None = None,
+    seed: int = 0,
+    max_change: float | None = 0.1,
+    ending: float | None = None,
+    min_margin: float = 0,
+    *,
+    covariates: Sequence[str] = (),
+    report: File | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+    encoding: str = "utf-8",
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """The next period's price for each product. Nothing is stored: give the whole history.
+
+    Args:
+        sales: `date`, `product`, `price`, `units` and `cost`; perhaps `promo`, `in_stock`,
+            `visits` and `category`. A DataFrame, or the path of a CSV, xlsx or Parquet file.
+        plan: The products to price; perhaps with `cost`, `promo`, covariates, `low`, `high`, and
+            the `price` in force. By default, all products at their last costs.
+        seed: Fixes which prices are tested on which days. Keep it the same from day to day.
+        max_change: The largest move from the last price, as a share of it. None is no limit.
+        ending: What every price ends in, such as .99.
+        min_margin: No price is below cost × (1 + min_margin).
+        covariates: The names of other columns that move demand.
+        report: Where to write an HTML page for a manager.
+        decimal, day_first, encoding: How to read a file that does not show it.
+        progress: Whether to show a bar. By default, in a terminal.
+
+    Returns:
+        A row for each product: `price`, `last_price`, `cost`, `elasticity`, `best_price` with its
+        90% interval from `best_low` to `best_high`, `expected_units`, `expected_profit`, the `rule`
+        that bound the price, and the `reason`.
+    """
+    rules, seed = Rules(max_change, ending, min_margin), checks.integer("seed", seed, 0, 2**128)
+    covariates = [covariates] if isinstance(covariates, str) else list(covariates)
+
+    def opened(table: pd.DataFrame | File, title: str, expected: Sequence[str]) -> Rows:
+        return Rows(table, title, expected, decimal=decimal, day_first=day_first, encoding=encoding)
+
+    history = opened(sales, "sales", lines.EXPECTED)
+    coming = None if plan is None else opened(plan, "plan", plans.EXPECTED)
+    if report is not None:
+        check_report(Path(report), sales, plan)
+    console = Console(stderr=True)
+    columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    hidden = not (console.is_terminal if progress is None else progress)
+    with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+        task = bar.add_task("Reading", total=None)
+
+        def count(rows: int) -> None:
+            bar.advance(task, rows)
+            bar.update(task, description=f"Reading: {bar.tasks[0].completed:,.0f} rows")
+
+        panel = read_panel(history, covariates, count)
+        products = (
+            plans.whole_catalogue(panel) if coming is None else plans.read_plan(coming, panel)
+        )
+        bar.update(task, description="Learning demand", total=len(panel.price), completed=0)
+        advice = Advice(panel, products, coming is not None, rules, seed, lambda: bar.advance(task))
+        table = table_of(advice)
+        if report is not None:
+            from driftbandits.pricing.report import page
+
+            bar.update(task, description="Writing the report")
+            Path(report).write_text(page(advice, table, history.title), "utf-8")
+    return table
+
+
+def check_report(report: Path, *tables: object) -> None:
+    """Before the work, not after it."""
+    if not report.parent.is_dir():
+        raise FileNotFoundError(f"the report's folder, {report.parent}, does not exist")
+    paths = (Path(table) for table in tables if isinstance(table, str | Path))
+    if report.resolve() in (path.expanduser().resolve() for path in paths):
+        raise ValueError(f"the report would overwrite {report}")

@@ -5,21 +5,22 @@ python -m benchmarks.traffic_intervals
 
 import argparse
 from collections.abc import Sequence
+from typing import cast
 
 import gymnasium as gym
 import numpy as np
-import pandas as pd
 
 import agents
 from bandit_core import spec
 from bandit_envs.arrays import Floats
-from bandit_envs.files.rows import Rows
+from bandit_envs.files.dates import DAY
 from bandit_envs.periods import Facts
+from bandit_envs.traffic.env import DailyTrafficEnv
 from benchmarks.rivals import show
 from benchmarks.tuned import cases
-from driftbandits.splitting import reading
 from driftbandits.splitting.estimates import RECENT_DAYS
 from driftbandits.splitting.gain import gain_over
+from driftbandits.splitting.history import History
 from driftbandits.splitting.plan import Plan, make_plan
 
 EQUAL_ARMS = [
@@ -33,9 +34,11 @@ EQUAL_ARMS = [
 ]
 
 
-def as_table(observations: Sequence[Facts]) -> pd.DataFrame:
-    """What a warehouse would hold after these days. Late outcomes join their visits' rows."""
-    names = [name for name in ("visits", "conversions", "revenue") if name in observations[0]]
+def booked(observations: Sequence[Facts]) -> dict[str, Floats]:
+    """What a warehouse would hold after these days. Late outcomes join their visits."""
+    names: list[str] = [
+        name for name in ("visits", "conversions", "revenue") if name in observations[0]
+    ]
     totals = {
         name: np.array([np.atleast_2d(seen[name]) for seen in observations]) for name in names
     }
@@ -43,14 +46,14 @@ def as_table(observations: Sequence[Facts]) -> pd.DataFrame:
         for name in names:
             for wait, late in enumerate(seen.get(f"late_{name}", ())[:day], 1):
                 totals[name][day - wait] += late
-    days, segments, arms = np.nonzero(totals["visits"] + totals["conversions"])
-    table = pd.DataFrame({"date": days.astype("M8[D]"), "arm": arms})
-    table = table.assign(segment=segments) if segments.any() else table
-    return table.assign(**{name: values[days, segments, arms] for name, values in totals.items()})
+    return totals
 
 
 def played(problem: str, seed: int) -> tuple[Plan, Floats, Floats]:
-    """The plan after a whole run; and by day, segment and arm, the true rates and the visits."""
+    """The plan after a whole run; and by day, segment and arm, the true rates and the visits.
+
+    A rate leaves out the conversions that are still on their way, as the table does.
+    """
     name, parameters = spec.parse(problem)
     env = gym.make(name, **parameters)
     agent = agents.make("split-tracker", env.action_space, observation_space=env.observation_space)
@@ -59,18 +62,28 @@ def played(problem: str, seed: int) -> tuple[Plan, Floats, Floats]:
         observation, _, _, truncated, info = env.step(agent.act(observations[-1]))
         rates.append(np.where(observations[-1]["offered"], np.atleast_2d(info["rates"]), np.nan))
         observations.append(observation)
-    table = as_table(observations[1:])
-    # Conversions booked by arrival may outnumber a day's visits, which `split` refuses.
-    table["conversions"] = table[["conversions", "visits"]].min(axis=1)
-    metric = "revenue" if "revenue" in table else "conversions"
-    history = reading.read(Rows(table, "results"), {}, metric, False)
+    world = cast(DailyTrafficEnv, env.unwrapped)
+    for age, arrived in enumerate(world.waits.cumsum() if world.revises else ()):
+        rates[-1 - age] = rates[-1 - age] * arrived
+    totals = booked(observations[1:])
+    days, segments, arms = totals["visits"].shape
+    labels = list(range(segments)), list(range(arms))
+    history = History(
+        np.arange(days, dtype=np.float64) * DAY, False, *labels, totals, totals["visits"] > 0
+    )
     offered = np.flatnonzero(observations[-2]["offered"]).tolist()
-    visits = np.array([np.atleast_2d(seen["visits"]) for seen in observations[1:]])
-    return make_plan(history, offered, 0, None, None, looks_back=True), np.array(rates), visits
+    return (
+        make_plan(history, offered, 0, None, None, looks_back=True),
+        np.array(rates),
+        totals["visits"],
+    )
 
 
 def covered(problem: str, seed: int) -> list[float]:
-    """Of the arms' rates; of the gain over an even split; and of that over the first arm."""
+    """Of the arms' rates; of the gain over an even split; and of that over the first arm.
+
+    Last is half the width of the second, as a share of all that was earned.
+    """
     plan, rates, visits = played(problem, seed)
     past, table = plan.hindsight, plan.table
     assert past is not None
@@ -81,13 +94,15 @@ def covered(problem: str, seed: int) -> list[float]:
         rates[-1]
         * (earned[recent].sum(axis=0) / np.nansum(visits[recent] * rates[-1], axis=(0, 2)))[:, None]
     )
-    true = now[table.get("segment", 0), table["arm"]]
+    true = now[table["segment"], table["arm"]]
     found = [((table["rate_low"] <= true) & (true <= table["rate_high"])).mean()]
+    widths = []
     first = past.live & (np.array(plan.history.arms) == 0)
     for arms, instead in ((past.live, np.nanmean(rates, axis=2)), (first, rates[..., 0])):
         gain = gain_over(arms, past)
         found.append(gain.low <= (earned - traffic * instead).sum() <= gain.high)
-    return found
+        widths.append((gain.high - gain.low) / 2 / earned.sum())
+    return [*found, widths[0]]
 
 
 def main() -> None:
@@ -96,8 +111,10 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.runs)
-    show("90% intervals that cover", "Rates", "Gain over even", "Gain over a control")
-    show(*["---"] * 4)
+    show(
+        "90% intervals that cover", "Rates", "Gain over even", "Gain over a control", "± over even"
+    )
+    show(*["---"] * 5)
     rows = []
     for label, case in cases("traffic").items():
         rows.append(np.mean([covered(case.env, seed) for seed in seeds], axis=0))

@@ -46,9 +46,9 @@ def by_row(
             values["conversions"] = conversions = conversions * visits
         if (excess := conversions > visits).any():
             row = int(excess.argmax())
-            raise fields["conversions"].error(
-                row, f"is more conversions than visits ({visits[row]:,.10g})"
-            )
+            cause = f"is more conversions than visits ({visits[row]:,.10g})"
+            advice = "count each late conversion for the date of its visit"
+            raise fields["conversions"].error(row, f"{cause}. If the figures are right, {advice}")
     if repeats.max(initial=0) > 1 and not has_others:
         refuse_copies(fields["visits"], cells, values)
     return values

@@ -56,7 +56,7 @@ def looks_cumulative(history: History, title: str) -> bool:
 
 
 def is_smooth(history: History) -> bool:
-    """Whether the arms' rates move against each other less than fresh visitors would make them."""
+    """Whether the arms' rates move less than fresh visitors would make them, or do so together."""
     if "conversions" not in history.totals:
         return False
     visits, counts = history.visits, history.totals["conversions"]
@@ -64,11 +64,15 @@ def is_smooth(history: History) -> bool:
     rates = np.log((counts + 1e-9) / (visits + 1e-9))
     moves, weights = np.diff(rates, axis=0), counts[1:] * usable
     sums = weights.sum(axis=2, keepdims=True) + 1e-9
-    moves -= (moves * weights).sum(axis=2, keepdims=True) / sums
-    usable &= weights < 0.999 * sums
-    squares = (moves**2 * weights / (1 - weights / sums + 1e-9))[usable]
+    apart = moves - (moves * weights).sum(axis=2, keepdims=True) / sums
+    usable &= weights < 0.9999 * sums
+    squares = (
+        np.array([moves**2, apart**2 / (1 - weights / sums + 1e-9)])[:, usable] * weights[usable]
+    )
     # A handful of small moves can be chance.
-    return len(squares) > 0 and np.median(squares) < SMOOTH * min(len(squares) / 12, 1) ** 2
+    return bool(
+        usable.any() and np.median(squares, axis=1).min() < SMOOTH * min(usable.sum() / 12, 1) ** 2
+    )
 
 
 def differenced(history: History) -> History:

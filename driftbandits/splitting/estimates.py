@@ -24,9 +24,8 @@ def estimates(
         return dict.fromkeys(("rate", "rate_low", "rate_high"), unknown) | {
             "chance_best": shares(offered)
         }
-    means, variances = np.sum(
-        [np.broadcast_to(belief[:2], (2, *offered.shape)) for belief in beliefs], axis=0
-    )
+    parts = [np.broadcast_to(belief[:3], (3, *offered.shape)) for belief in beliefs]
+    means, variances, core = np.sum(parts, axis=0)
     recent = recent_periods(history)
     outcome = (history.outcome * recent).sum(axis=(0, 2))[:, None]
     expected = (exposures * recent).sum(axis=0) * np.exp(means)
@@ -34,7 +33,7 @@ def estimates(
     par[par == 0] = np.nan
     served = expected / par
     # The variance of an arm's log rate less that of the mix that was served, and of the mix's own.
-    doubt = variances * (1 - 2 * served) + (variances * served**2).sum(axis=1, keepdims=True)
+    doubt = core * (1 - 2 * served) + (core * served**2).sum(axis=1, keepdims=True)
     scale, luck = model.noise()
     doubt += scale / outcome.clip(max(scale / 2, 1e-300))
     doubt += luck * (served**2).sum(axis=1, keepdims=True) / recent.sum(axis=0)

@@ -14,7 +14,7 @@ from bandit_envs.arrays import Bools
 from driftbandits.splitting.estimates import Z
 from driftbandits.splitting.hindsight import Hindsight
 
-THIN = 1.0
+THIN = 0.05
 """An arm's own outcome and the belief count equally where so many conversions were expected."""
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.traffic_intervals import as_table
+from benchmarks.traffic_intervals import booked
 from driftbandits import split
 from driftbandits.cli import main
 from tests.splits import play, steady, table
@@ -26,7 +26,11 @@ def test_a_table_gives_the_weights_that_the_agent_would(parameters):
     seen = [observation for _, observation, _ in days]
     offered = np.flatnonzero(seen[-1]["offered"])
     weights = agent.act(seen[-1])[..., offered].ravel()
-    assert split(as_table(seen), offered)["weight"].to_numpy() == pytest.approx(weights)
+    totals = booked(seen)
+    cells = np.nonzero(totals["visits"])
+    results = pd.DataFrame(dict(zip(("day", "segment", "arm"), cells, strict=True)))
+    results = results.assign(**{name: values[cells] for name, values in totals.items()})
+    assert split(results, offered)["weight"].to_numpy() == pytest.approx(weights)
 
 
 @pytest.mark.parametrize(

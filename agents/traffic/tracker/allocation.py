@@ -17,31 +17,40 @@ LEAST_TRAFFIC = 1.0
 
 
 def allocate(beliefs: list[Belief], offered: Bools, priors: Priors) -> Floats:
-    """By segment and arm.
-
-    A challenger's share costs its gap to the leader. It buys evidence that may show it to be the
-    better arm, now or after a switch: a knowledge gradient. The leader gets what is left, and never
-    less than a challenger.
-    """
+    """By segment and arm. The leader gets what is left, and never less than a challenger."""
     means = np.where(offered, sum(belief.means for belief in beliefs), -np.inf)
     is_leader = np.arange(means.shape[1]) == means.argmax(axis=1, keepdims=True)
     gaps = np.where(offered, means.max(axis=1, keepdims=True) - means, 0)
-    doubt = revision = watch = np.zeros(1)
+    wanted = np.maximum(
+        for_doubt(gaps, is_leader, beliefs, priors), for_change(gaps, beliefs, priors)
+    )
+    weights = wanted * offered * ~is_leader
+    left = np.maximum(1 - weights.sum(axis=1), weights.max(axis=1))
+    weights = shares(weights + is_leader * left[:, None])
+    least = np.minimum(LEAST_WEIGHT, LEAST_IN_ALL / offered.sum(axis=1, keepdims=True))
+    return with_floor(weights, least * offered)
+
+
+def for_doubt(gaps: Floats, is_leader: Bools, beliefs: list[Belief], priors: Priors) -> Floats:
+    """A knowledge gradient: a share costs the gap, and buys evidence that may reverse it."""
+    doubt = revision = np.zeros(1)
     for belief in beliefs:
         variances = belief.variances + belief.drift
         variances = variances + (variances * is_leader).sum(axis=1, keepdims=True)
         counts = priors.persistence * (belief.traffic + LEAST_TRAFFIC) * CANDIDATES
         noise = 1 / (counts * (1 - CANDIDATES / 2)) + belief.luck
         doubt, revision = doubt + variances, revision + variances**2 / (variances + noise)
-        switch = priors.surprise * belief.spread
-        watch = watch + belief.hazard * improvement(gaps, switch**2 / (switch + noise))
-    values = priors.payback * improvement(gaps, revision) + priors.vigilance * watch
-    values -= CANDIDATES * (gaps + priors.toll * np.sqrt(doubt))
-    weights = CANDIDATES.ravel()[values.argmax(axis=0)] * offered * ~is_leader
-    left = np.maximum(1 - weights.sum(axis=1), weights.max(axis=1))
-    weights = shares(weights + is_leader * left[:, None])
-    least = np.minimum(LEAST_WEIGHT, LEAST_IN_ALL / offered.sum(axis=1, keepdims=True))
-    return with_floor(weights, least * offered)
+    costs = CANDIDATES * (gaps + priors.toll * np.sqrt(doubt))
+    return CANDIDATES.ravel()[(priors.payback * improvement(gaps, revision) - costs).argmax(axis=0)]
+
+
+def for_change(gaps: Floats, beliefs: list[Belief], priors: Priors) -> Floats:
+    """What it takes to notice a switch. The cost grows with the share and the delay falls with it,
+    so the best share goes with the square root of the hazard over the traffic."""
+    widest = max(beliefs, key=lambda belief: belief.spread)
+    hazard, traffic = widest.hazard + priors.unforeseen, widest.traffic
+    balance = np.sqrt(hazard * traffic) / (traffic + priors.thin_traffic)
+    return priors.vigilance * balance / (gaps + priors.near)
 
 
 def improvement(gaps: Floats, variances: Floats) -> Floats:

@@ -16,9 +16,10 @@ from agents.traffic.tracker.comparison import (
 from agents.traffic.tracker.drift import Drift
 from agents.traffic.tracker.noise import Noise, Scatter
 from agents.traffic.tracker.priors import Priors
+from agents.traffic.tracker.streak import Streak
 from agents.traffic.tracker.worlds import Worlds
 
-LONGEST_ODDS = 15.0
+LONGEST_ODDS = 8.0
 """No world falls further behind the likeliest than this, in log-odds."""
 TRAFFIC_MEMORY = 0.8
 
@@ -29,6 +30,9 @@ class Belief(NamedTuple):
     means: Floats
     """By segment and arm: the log rate, up to a constant for each segment."""
     variances: Floats
+    core_variances: Floats
+    """Their geometric mean over the worlds. A small chance of a wild world widens a variance far
+    more than it widens an interval."""
     drift: float
     """What a day adds to a variance."""
     hazard: float
@@ -51,6 +55,7 @@ class Bank:
         self.chances = shares(np.exp(worlds.log_prior).ravel())
         self.drift = Drift(shape, worlds, priors)
         self.means, self.variances = self.drift.filled(self.drift.blank, self.drift.blank)
+        self.streak = Streak(self.drift.blank)
         self.noise = Noise(len(self.evidence), priors.luck, scatter)
         self.recent_counts, self.recent_days = np.zeros((shape[0], 1)), TINY
 
@@ -68,6 +73,8 @@ class Bank:
         expected = exposure * np.exp(leads)
         expected *= all_counts / (total(expected) + TINY)
 
+        counts = noise.trimmed(counts, expected, variances)
+
         # What a switch would do to an arm's mean and variance, and whether there has been one.
         shifts = (priors.kept - 1) * leads
         leaps = (1 - priors.kept**2) * drift.variance + shifts * shifts
@@ -83,6 +90,10 @@ class Bank:
 
         # This much more variance gives the gain that the mixture of both cases would have.
         variances += switched * leaps / (1 + (1 - switched) * visibility)
+        excess = (counts / (fit.expected + TINY) - 1) * fit.precision
+        variances += self.streak.doubt(
+            fit.precision * rest, excess, drift.span.hazard, switched, days
+        )
         shifts *= switched
         expected *= np.exp(shifts)
         fit = compare(counts, expected, variances, noise.scale, noise.luck + blur)
@@ -123,9 +134,11 @@ class Bank:
         anchor = drift.seen[0] / average(variances)
         means -= total(means * anchor) / (total(anchor) + TINY)
         mean, spread = average(means), average(worlds.variance).item()
+        variances = variances + (means - mean) ** 2
         return Belief(
             means=mean,
-            variances=average(variances + (means - mean) ** 2),
+            variances=average(variances),
+            core_variances=np.exp(average(np.log(variances))),
             drift=average(worlds.variance * (2 * worlds.hazard + worlds.wander)).item(),
             hazard=average(worlds.variance * worlds.hazard).item() / spread,
             spread=spread,

@@ -20,7 +20,7 @@ class Priors(NamedTuple):
     wandering: float = 1.0
     novelty: float = 0.5
     """The prior weight of each kind of world, beside 1 for those whose arms switch."""
-    memory: float = 0.99
+    memory: float = 0.98
     """What is kept of the evidence about the kind of world from one day to the next."""
     least_hazard: float = 0.001
     """The daily chance that an arm switches, even in a world that seems still."""
@@ -35,16 +35,20 @@ class Priors(NamedTuple):
     luck: float = 0.025
     """A first guess at the spread of an arm's own luck in a period."""
 
-    payback: float = 1.9
+    payback: float = 1.45
     """What a better choice is worth, in days of its gain."""
     persistence: float = 5.0
     """For how many days a weight is imagined to gather evidence."""
-    vigilance: float = 6.5
-    """What finding a switch is worth, in days of its gain."""
-    surprise: float = 4.6
-    """The variance of a switch that is watched for, in squared spreads."""
     toll: float = 0.01
     """What trying an arm costs besides its gap, in standard deviations of that gap."""
+    vigilance: float = 0.3
+    """Scales the share with which a losing arm is watched for a switch."""
+    unforeseen: float = 0.005
+    """What is added to the hazard for that, since a change may be of a kind that no world has."""
+    thin_traffic: float = 100.0
+    """Below so many conversions a day, a switch would take too long to notice to be worth much."""
+    near: float = 0.05
+    """An arm is watched as if its gap were this much larger, which bounds the share of a tie."""
 
 
 PRIORS = Priors()

@@ -6,6 +6,8 @@ import pytest
 import agents
 import evaluation
 from agents.shop.tracker import terms
+from agents.shop.tracker.anchors import Anchors
+from agents.shop.tracker.priors import Priors
 from agents.shop.tracker.belief import Belief
 from agents.shop.tracker.counts import after_first_sale
 from agents.shop.tracker.factors import Equations, spread
@@ -60,8 +62,10 @@ def test_the_small_formulas_match_simulation():
 
 def test_the_slopes_are_the_derivatives_of_the_terms():
     u, rise, promo = np.array([0.3]), np.array([[0.2], [-0.4]]), np.ones(1)
+    anchors = Anchors(1, 1, Priors())
     low, high = (
-        terms.values(0, (1 + u) * f - 1, u / 2, rise, promo, np.ones((1, 1))) for f in (1, 1 + 1e-6)
+        terms.values(0, (1 + u) * f - 1, anchors, rise, promo, np.ones((1, 1)))
+        for f in (1, 1 + 1e-6)
     )
     assert terms.slopes(u, rise, promo, 12) == pytest.approx((low - high) / 1e-6, abs=1e-4)
 

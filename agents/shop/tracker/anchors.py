@@ -28,8 +28,12 @@ class Anchors:
         """The number of periods with data, and of those that the anchors rest on."""
         self.last, self.usual = np.zeros((2, n))
         """The last regular price and the usual one, both `relative`."""
+        self.chosen = np.zeros(n)
+        """The usual price, but for the moves of an agent that has taken over from the shop."""
         self.heading, self.restlessness = np.zeros((2, n))
         """The sign of the last change, which fades in `BRIEF` periods; how often it turns."""
+        self.changes = np.zeros(n)
+        """The mean square of recent changes."""
         self.settled = np.ones(n, bool)
         self.price, self.cost_share, self.levels = np.zeros(n), np.zeros(n), np.zeros((2, n))
 
@@ -45,18 +49,22 @@ class Anchors:
         """Of log demand since the anchor. A boom is damped; a collapse may be the price's fault."""
         return np.maximum(np.minimum(levels - self.levels, np.tanh(levels - self.levels)), -4)
 
-    def notice(self, u: Floats, regular: Bools) -> Floats:
-        """Take in a period's prices. Return the changes that the shop made for its own reasons."""
+    def notice(self, u: Floats, regular: Bools) -> tuple[Floats, Floats]:
+        """Take in a period's prices. Return their changes, and those with the shop's reasons."""
         change = regular * (u - self.last)
         self.last += change
         turned = change * self.heading < -1e-4
         self.heading = np.where(change == 0, self.heading * 0.01 ** (1 / BRIEF), np.sign(change))
         self.restlessness += 0.08 * (turned - self.restlessness)
-        calm = self.restlessness < RESTLESS
+        calm, stands_out = self.restlessness < RESTLESS, change * change > 10 * self.changes
+        self.changes += 0.1 * (change * change - self.changes)
         self.settled &= calm | (self.weight < FIRST_PERIODS)
-        reasoned = change * (self.settled & calm & ~turned)
+        # A price that has wavered from the start is still the shop's.
+        is_shops = self.settled | (self.weight < 2 * FIRST_PERIODS)
+        reasoned = change * (is_shops & ((calm & ~turned) | stands_out))
         self.usual = np.maximum(self.usual + reasoned, 1 / WIDEST - 1)
-        return reasoned
+        self.chosen = np.where(is_shops, self.usual, self.chosen)
+        return change, reasoned
 
     def follow(self, period: Period, used: Bools, levels: Floats) -> None:
         self.seen += used

@@ -80,12 +80,12 @@ class DemandModel:
         self.periods += 1
         u = anchors.relative(period.price)
         raised = u > anchors.last + 0.03
-        reasoned = anchors.notice(u, period.in_stock & (period.promo == 0))
+        change, reasoned = anchors.notice(u, period.in_stock & (period.promo == 0))
         self.widen(reasoned)
 
         levels = self.levels(belief, period.day)
         rise = anchors.rise(levels)
-        terms = t.values(period.day, u, anchors.usual, rise, period.promo, period.covariates)
+        terms = t.values(period.day, u, anchors, rise, period.promo, period.covariates)
         terms -= self.pivot
         doubt = belief.along(terms)[1] + self.weekday_variance[weekday]
         reading = self.counts.read(period, self.log_demand(belief, terms, weekday), doubt)
@@ -98,16 +98,16 @@ class DemandModel:
 
         # One product's wild period must not pass for its group's.
         weight = used / np.maximum(doubt + reading.noise, (reading.error / OUTLIER) ** 2)
-        error = self.unshare(terms, reading.error, reasoned, weight, weekday)
+        error = self.unshare(terms, reading.error, change, weight, weekday)
         self.update(terms, error, reading.noise, used, weekday)
         anchors.follow(period, used, levels)
 
     def unshare(
-        self, terms: Floats, error: Floats, reasoned: Floats, weight: Floats, weekday: int
+        self, terms: Floats, error: Floats, change: Floats, weight: Floats, weekday: int
     ) -> Floats:
         """Take what the groups learn out of `terms`, and return the errors that are left."""
         rows = np.empty((len(terms) - t.DRIFT + 3, len(error)))
-        rows[:-3], rows[-3], rows[-2], rows[-1] = terms[t.SHARED], error, reasoned, 1
+        rows[:-3], rows[-3], rows[-2], rows[-1] = terms[t.SHARED], error, change, 1
         moved = self.shared[0].remove(rows, weight, weekday)
         for effects in self.shared[1:]:
             moved += effects.remove(rows, weight, weekday)

@@ -89,7 +89,7 @@ class Outlook:
     @functools.cached_property
     def usual_units(self) -> Floats:
         model, usual = self.model, self.model.anchors.usual
-        terms = t.values(self.day, usual, usual, self.rise, self.promo, self.covariates)
+        terms = t.values(self.day, usual, model.anchors, self.rise, self.promo, self.covariates)
         return np.exp(
             np.minimum(model.log_demand(self.belief, terms - model.pivot, self.day % 7), 60)
         )

@@ -27,7 +27,9 @@ class SharedEffects:
         self.weekday_variance = np.tile(self.share * weekdays**2 * (period == 1), (7, 1))
         self.shock_variance, self.shocks_seen = shock**2, 5.0
         self.persistence = priors.shock_persistence
-        self.surprise, self.run = np.zeros((2, self.groups))
+        self.surprise, self.changes = np.zeros((2, self.groups))
+        """The last error's square, beyond the usual; the mean square of joint moves of price."""
+        self.run = np.zeros(self.groups)
         """The recent errors. If they keep one sign, more of a shock lasts than was thought."""
         self.drift_variance = np.zeros(self.groups)
         """The doubt about a recent change of all the group's elasticities, as a share of them."""
@@ -41,8 +43,7 @@ class SharedEffects:
     def remove(self, rows: Floats, weight: Floats, weekday: int) -> Floats:
         """Learn from `rows`, and take the shared part out of them. Return the part that lasts.
 
-        The rows are the terms, the errors, the changes that the shop made to its prices for its
-        own reasons, and a row of ones, each by products.
+        The rows are the terms, the errors, the changes of regular prices, and ones, by products.
         """
         sums = np.bincount(self.cells, (rows * weight).ravel()).reshape(-1, self.groups)
         noise = 1 / (sums[-1] + 1e-12)
@@ -51,9 +52,11 @@ class SharedEffects:
         self.level_variance += self.share * self.persistence * self.shock_variance
         squared, expected = error * error, self.variance(weekday) + noise
 
-        # When the shop moves a group's prices, whatever caused that may have moved demand too.
+        # When a group's prices make a rare move, whatever caused it may have moved demand too.
         # Any other surprise is taken to pass, unless it comes twice.
-        move = self.share * (self.priors.joint_move * sums[-2] * noise) ** 2
+        change = (sums[-2] * noise) ** 2
+        move = self.share * self.priors.joint_move**2 * np.maximum(change - 9 * self.changes, 0)
+        self.changes += 0.04 * (change - self.changes)
         surprise = self.share * np.maximum(squared - 4 * expected, 0)
         caused = move / (move + 0.2 * expected)
         repeated = np.minimum(surprise, self.surprise) * (error * self.run > 0)

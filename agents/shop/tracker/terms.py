@@ -1,15 +1,17 @@
 """The terms of a product's log demand.
 
-With u = price / first price − 1, ū its usual value and f = u − ū, log demand is
+With u = price / first price − 1, f its distance from the usual price, and s the usual price as
+the shop set it, log demand is
 
     level + season + shared effects + promo + covariates
-    − elasticity·u + bend·(u − log(1 + u)) − confounding·ū
+    − elasticity·u + bend·(u − log(1 + u)) − confounding·s
     − (drift + promo_elasticity·promo − coupling·(rise of demand))·f
 """
 
 import numpy as np
 
 from agents.shop.base import Floats, time_of_year
+from agents.shop.tracker.anchors import Anchors
 
 LEVEL, COSINE, SINE, DRIFT, ELASTICITY, BEND, CONFOUNDING = range(7)
 COUPLING, SHARED_COUPLING, PROMO_ELASTICITY, PROMO, COVARIATES = range(7, 12)
@@ -20,14 +22,14 @@ POOLED = slice(ELASTICITY, None)
 
 
 def values(
-    day: int, u: Floats, usual: Floats, rise: Floats, promo: Floats, covariates: Floats
+    day: int, u: Floats, anchors: Anchors, rise: Floats, promo: Floats, covariates: Floats
 ) -> Floats:
     """Terms by products. `rise` has a row for the product's own demand and one for the shared."""
-    brief = u - usual
+    brief = u - anchors.usual
     terms = np.empty((COVARIATES + len(covariates), len(u)))
     terms[LEVEL] = 1
     terms[COSINE], terms[SINE] = time_of_year(day)
-    terms[DRIFT], terms[ELASTICITY], terms[CONFOUNDING] = -brief, -u, -usual
+    terms[DRIFT], terms[ELASTICITY], terms[CONFOUNDING] = -brief, -u, -anchors.chosen
     terms[BEND] = u - np.log1p(u)
     terms[COUPLING : SHARED_COUPLING + 1] = rise * brief
     terms[PROMO_ELASTICITY], terms[PROMO] = -promo * brief, promo

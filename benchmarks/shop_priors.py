@@ -16,7 +16,7 @@ from agents.shop.tracker.tracker import DemandTracker
 from bandit_envs.shop.curves import SHAPES
 from bandit_envs.shop.env import CatalogueEnv
 
-SCALED = """elasticity.shop elasticity.own category spread_doubt margin_doubt bend.shop bend.own
+SCALED = """elasticity.shop elasticity.own category spread_doubt bend.shop bend.own
 coupling.shop coupling.own shared_coupling.shop shared_coupling.own confounding.own season
 shock_persistence category_shock level_drift elasticity_drift shared_drift adaptation jump
 jump_elasticity usual_price_memory payback patience probe_periods peer_weight largest_probe

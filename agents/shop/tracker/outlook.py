@@ -41,7 +41,7 @@ class Outlook:
         size = np.maximum(self.elasticity, self.pool.scale * (1 + anchors.usual) / 2)
         self.steepening = np.clip(1 - self.belief.mean[t.BEND] / size, *STEEPENING)
         """κ."""
-        self.best = self.best_under(self.elasticity)
+        self.best = self.best_under(self.elasticity, self.steepening)
 
     def slopes(self, price: Floats) -> Floats:
         u = self.model.anchors.relative(price)
@@ -63,9 +63,9 @@ class Outlook:
             total += np.bincount(effects.group, sizes) ** 2 @ effects.drift_variance
         return float(total + self.model.pooling.total_variance(self.pool, covariance))
 
-    def best_under(self, elasticity: Floats) -> Floats:
+    def best_under(self, elasticity: Floats, power: Floats) -> Floats:
         """The price at which the margin is one over the elasticity, by Newton's method."""
-        cost, power = self.cost / self.usual, self.steepening
+        cost = self.cost / self.usual
         # The margin m solves log m + (κ − 1)·log(cost + m) + log e = 0, which rises with log m.
         target = np.log(np.maximum(elasticity, FLATTEST))
         margin = np.minimum(-target, REACH)
@@ -80,11 +80,23 @@ class Outlook:
         return self.elasticity * (price / self.usual) ** self.steepening
 
     def interval(self) -> tuple[Floats, Floats]:
-        """The 90% interval of the best price."""
+        """The 90% interval of the best price.
+
+        The less the curve bends, the further an error in e moves the best price.
+        """
+        bend = np.zeros_like(self.belief.mean)
+        bend[t.BEND] = 1
+        covariance, own = self.belief.along(bend)
+        bend_doubt = np.sqrt(own + self.model.pooling.shared_variance(self.pool, covariance))
+        flatter = self.steepening - self.model.priors.flatter * bend_doubt / self.elasticity
         near = np.clip(self.best, self.usual / 1.5, self.usual * 1.5)
         doubt = np.sqrt(sum(self.variances(near))) * self.elasticity / self.elasticity_at(near)
-        low, high = (self.best_under(self.elasticity + z * doubt) for z in (Z_90, -Z_90))
-        return low, high
+        ends = [
+            self.best_under(self.elasticity + z * doubt, power)
+            for z in (Z_90, -Z_90)
+            for power in (self.steepening, np.maximum(flatter, STEEPENING[0]))
+        ]
+        return np.min(ends, axis=0), np.max(ends, axis=0)
 
     @functools.cached_property
     def usual_units(self) -> Floats:

@@ -1,7 +1,8 @@
 """Products borrow strength from their category and their shop.
 
 A product's coefficients have the prior N(base + loadings × factors, own variances). The factors are
-the shop's mean of each coefficient, how little its margins say, and each category's elasticity.
+the shop's mean of each coefficient, how little margins say about elasticities (across the shop,
+and within a category), and each category's elasticity.
 The filter is linear, so its posterior holds the likelihood of the prior's mean exactly, and the
 prior can be exchanged for a better one at any time without reading the history again.
 """
@@ -43,9 +44,9 @@ class Pooling:
             *[priors.covariate] * covariates,
         ]
         means, shops, self.own = np.array(pooled).T
-        self.prior_mean = np.append(means, 0)
+        self.prior_mean = np.append(means, [0, 0])
         self.prior_precision = np.append(shops, priors.margin_doubt) ** -2
-        self.owner = np.append(np.arange(len(pooled)), 0)
+        self.owner = np.append(np.arange(len(pooled)), [0, 0])
         """By factor: its coefficient."""
 
     def first(self) -> Pool:
@@ -64,14 +65,17 @@ class Pooling:
         typical = np.exp(np.log(implied) @ known / max(known.sum(), 1))
         scale = np.sqrt(implied * priors.typical_elasticity) / anchor
         loadings = np.ones_like(pool.loadings)
-        loadings[RELATIVE], loadings[-1] = scale, (typical - implied) / anchor
+        loadings[RELATIVE], loadings[-2] = scale, (typical - implied) / anchor
+        members = np.maximum(np.bincount(category, known), 1)
+        usual = np.exp(np.bincount(category, np.log(implied) * known) / members)
+        loadings[-1] = (usual[category] - implied) / anchor
         mean = np.zeros_like(pool.mean)
         mean[0] = implied / anchor
 
         equations = self.equations(belief, pool, mean, loadings)
         factors = equations.solve(self.prior_mean, self.prior_precision, priors)
-        mean += loadings[:-1] * factors.mean[:-1, None]
-        mean[0] += loadings[-1] * factors.mean[-1] + scale * factors.categories[category]
+        mean += loadings[:-2] * factors.mean[:-2, None]
+        mean[0] += factors.mean[-2:] @ loadings[-2:] + scale * factors.categories[category]
         shift = (mean - pool.mean) / pool.variance
         belief.mean += np.einsum("jkn,kn->jn", belief.covariance[:, t.POOLED], shift)
 
@@ -82,7 +86,7 @@ class Pooling:
         own = self.own.copy()
         own[0] = spread(precision * scale**2, score * scale, own[0], priors.spread_doubt)
         own[CONFOUNDING] = np.hypot(own[CONFOUNDING], factors.mean[CONFOUNDING] / 2)
-        variance = (own[:, None] * loadings[:-1]) ** 2
+        variance = (own[:, None] * loadings[:-2]) ** 2
         for k in RELATIVE:
             belief.reweigh(t.ELASTICITY + k, mean[k], 1 / variance[k] - 1 / pool.variance[k])
         return Pool(mean, variance, scale, loadings, factors)

@@ -18,18 +18,18 @@ class Pooled(NamedTuple):
 
 
 class Priors(NamedTuple):
-    elasticity: Pooled = Pooled(0.0, 0.28, 0.29)
+    elasticity: Pooled = Pooled(0.0, 0.3, 0.34)
     """Around the one under which the shop's own price is the best. `own` is then learned."""
     category: float = 0.14
     """The spread of a category's elasticity. It is then learned."""
-    spread_doubt: float = 0.85
+    spread_doubt: float = 0.55
     """How far the logarithms of those two spreads may be off."""
-    margin_doubt: float = 1.0
-    """How far the shop's margins may fail to tell its products' elasticities apart."""
+    margin_doubt: tuple[float, float] = (0.7, 0.6)
+    """How far the shop's margins may fail to tell elasticities apart: in all, and in a category."""
     typical_elasticity: float = 2.5
     largest_implied: float = 6.0
 
-    bend: Pooled = Pooled(-0.55, 0.7, 0.6)
+    bend: Pooled = Pooled(-0.3, 0.8, 0.55)
     """0 is exponential demand, 1 is constant elasticity, and linear demand is below 0."""
     coupling: Pooled = Pooled(0.3, 0.45, 0.45)
     """By how much the elasticity falls as the product's own log demand rises."""
@@ -71,6 +71,10 @@ class Priors(NamedTuple):
     jump: float = 0.09
     """The level's move when recent errors pass the threshold, in standard deviations."""
     jump_elasticity: float = 0.23
+    shared_jump_elasticity: float = 0.4
+    """The moves of elasticity that come with a unit jump of a product's level, or a group's."""
+    flatter: float = 0.7
+    """The interval of the best price allows for a curve so many standard deviations less bent."""
     reasoned_change: float = 1.0
     """The move of the level that may come with a change of a long-held price, in its units."""
 

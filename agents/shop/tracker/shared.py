@@ -63,6 +63,7 @@ class SharedEffects:
         self.surprise = surprise
         lasting = move + np.maximum(caused * surprise, repeated)
         self.level_variance += lasting
+        self.drift_variance += self.priors.shared_jump_elasticity**2 * np.minimum(repeated, 0.25)
         total = expected + lasting + (0.2 + 3 * caused) * surprise
         gain = self.level_variance / total
         self.level_variance *= 1 - gain

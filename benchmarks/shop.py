@@ -24,19 +24,19 @@ from evaluation.experiments import config
 CHOSEN = Path(__file__).with_name("shop_rivals.json")
 FIT: dict[str, list[Any]] = {
     "curve": ["exponential", "power"],
-    "doubt": [0.7, 0.4, 1.2],
-    "elasticity_drift": [0.01, 0.0, 0.03],
-    "level_drift": [0.02, 0.007, 0.04],
-    "elasticity": [None, 2.5],
+    "doubt": [1.2, 0.6, 2.0],
+    "elasticity_drift": [0.03, 0.0, 0.01, 0.06],
+    "level_drift": [0.03, 0.012, 0.07],
+    "elasticity": [2.5, None],
 }
 GRIDS: dict[str, dict[str, list[Any]]] = {
     "elasticity-regression": {
-        "dither": [0.05, 0.0, 0.035, 0.08],
+        "dither": [0.05, 0.0, 0.035, 0.07],
         **FIT,
         "thompson": [0.0, 0.5, 1.0],
-        "step": [0.3, 0.1, 1.0],
+        "step": [1.0, 0.3],
     },
-    "controlled-variance": {"variance": [0.05, 0.02, 0.1, 0.2], **FIT},
+    "controlled-variance": {"variance": [0.08, 0.04, 0.16], **FIT},
     "moving-window": {"window": [60, 150], "cycle": [3, 2], "probe": [0.08, 0.05]},
     "lif-each": {"learning_rate": [0.02, 0.008, 0.05], "amplitude": [0.07, 0.05]},
     "peak-tracker-each": {},

@@ -27,8 +27,8 @@ class ControlledVariance(ShopAgent, name="controlled-variance"):
         variance: float = 0.05,
         alpha: float = 0.5001,
         curve: str = "exponential",
-        elasticity: float | None = None,
-        doubt: float = 0.7,
+        elasticity: float | None = 2.5,
+        doubt: float = 1.0,
         level_drift: float = 0.02,
         elasticity_drift: float = 0.0,
     ) -> None:

@@ -25,11 +25,11 @@ class ElasticityRegression(ShopAgent, name="elasticity-regression"):
         observation_space: Space | None = None,
         dither: float = 0.05,
         thompson: float = 0.0,
-        step: float = 0.3,
+        step: float = 1.0,
         curve: str = "power",
-        elasticity: float | None = None,
-        doubt: float = 0.7,
-        level_drift: float = 0.02,
+        elasticity: float | None = 2.5,
+        doubt: float = 1.0,
+        level_drift: float = 0.03,
         elasticity_drift: float = 0.02,
     ) -> None:
         super().__init__(action_space, seed, observation_space=observation_space)

@@ -56,12 +56,14 @@ class Anchors:
         turned = change * self.heading < -1e-4
         self.heading = np.where(change == 0, self.heading * 0.01 ** (1 / BRIEF), np.sign(change))
         self.restlessness += 0.08 * (turned - self.restlessness)
+        if is_trial := is_scattered(change):
+            self.restlessness += 2 * RESTLESS * (change != 0) * (1 - self.restlessness)
         calm, stands_out = self.restlessness < RESTLESS, change * change > 10 * self.changes
         self.changes += 0.1 * (change * change - self.changes)
         self.settled &= calm | (self.weight < FIRST_PERIODS)
         # A price that has wavered from the start is still the shop's.
         is_shops = self.settled | (self.weight < 2 * FIRST_PERIODS)
-        reasoned = change * (is_shops & ((calm & ~turned) | stands_out))
+        reasoned = change * (is_shops & ((calm & ~turned) | stands_out)) * (not is_trial)
         self.usual = np.maximum(self.usual + reasoned, 1 / WIDEST - 1)
         self.chosen = np.where(is_shops, self.usual, self.chosen)
         return change, reasoned
@@ -79,3 +81,9 @@ class Anchors:
     def implied(self) -> Floats:
         """The elasticity under which the shop's price is the best: one over its margin."""
         return 1 / np.maximum(1 - self.cost_share, 1 / self.priors.largest_implied)
+
+
+def is_scattered(change: Floats) -> bool:
+    """Whether many prices go up and many down at once, as in an experiment and in no season."""
+    fewer = min(np.count_nonzero(change > 0.025), np.count_nonzero(change < -0.025))
+    return bool(fewer >= max(2, 0.1 * len(change)))

@@ -62,7 +62,7 @@ class Priors(NamedTuple):
     """The move of the level that a period taken for a stock-out may hide."""
     level_drift: float = 0.018
     """In a day. It is then learned, as is the next."""
-    elasticity_drift: float = 0.0063
+    elasticity_drift: float = 0.007
     shared_drift: float = 0.002
     drift_memory: float = 500.0
     adaptation: float = 0.035
@@ -73,7 +73,7 @@ class Priors(NamedTuple):
     jump_elasticity: float = 0.23
     shared_jump_elasticity: float = 0.4
     """The moves of elasticity that come with a unit jump of a product's level, or a group's."""
-    flatter: float = 0.7
+    flatter: float = 1.0
     """The interval of the best price allows for a curve so many standard deviations less bent."""
     reasoned_change: float = 1.0
     """The move of the level that may come with a change of a long-held price, in its units."""

@@ -4,7 +4,7 @@ With u = price / first price − 1, f its distance from the usual price, and s t
 the shop set it, log demand is
 
     level + season + shared effects + promo + covariates
-    − elasticity·u + bend·(u − log(1 + u)) − confounding·s
+    − elasticity·u + bend·(u − s − log((1 + u) / (1 + s))) − confounding·s
     − (drift + promo_elasticity·promo − coupling·(rise of demand))·f
 """
 
@@ -30,7 +30,7 @@ def values(
     terms[LEVEL] = 1
     terms[COSINE], terms[SINE] = time_of_year(day)
     terms[DRIFT], terms[ELASTICITY], terms[CONFOUNDING] = -brief, -u, -anchors.chosen
-    terms[BEND] = u - np.log1p(u)
+    terms[BEND] = u - anchors.chosen - np.log((1 + u) / (1 + anchors.chosen))
     terms[COUPLING : SHARED_COUPLING + 1] = rise * brief
     terms[PROMO_ELASTICITY], terms[PROMO] = -promo * brief, promo
     terms[COVARIATES:] = covariates

@@ -22,6 +22,7 @@ from driftbandits.labels import arm_finder
 
 DECISION = ("decision", "decision number", "decision id")
 FLAGS = {
+    "columns={'ROLE': 'NAME'}": "--column ROLE=NAME",
     "decimal='.' or decimal=','": "--decimal . or --decimal ,",
     "day_first=True or day_first=False": "--day-first or --month-first",
     "encoding='cp1252' or encoding='utf-16'": "--encoding cp1252 or --encoding utf-16",

@@ -9,6 +9,7 @@ from bandit_envs.arrays import Floats
 from bandit_envs.files.rows import Rows
 from bandit_envs.files.source import Source
 from bandit_envs.shop.products import Products, draw_shapes
+from bandit_envs.shop.sales.gaps import forward
 from bandit_envs.shop.sales.lines import EXPECTED
 from bandit_envs.shop.sales.panel import Panel, read_panel
 from bandit_envs.shop.world import YEAR
@@ -53,8 +54,8 @@ def likeness(source: Source) -> Likeness:
     kept = np.flatnonzero(sells & ~panel.discontinued & (panel.cost[-1] > 0))
     if not len(kept):
         raise ValueError(f"{source.name} has no current product with both sales and a cost")
-    regular = np.where(promo == 0, panel.price[recent], np.nan)[-max(56 // period, 1) :, kept]
-    price = np.fmax(np.fmax.reduce(regular, axis=0), panel.price[-1, kept])
+    regular = np.where(promo == 0, panel.price[recent], np.nan)[:, kept]
+    price = np.fmax(forward(regular)[-1], panel.price[-1, kept])
     cost = np.minimum(panel.cost[-1, kept], price)
 
     prior = np.zeros((len(kept), len(SPREADS)))

@@ -35,6 +35,10 @@ def price(
         list[str] | None,
         Option(metavar="COLUMN", help="Another column that moves demand. Repeat it for more."),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=NAME", help="A column that is not found, as in units=Menge."),
+    ] = None,
     report: Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")] = None,
     seed: Annotated[int, Option(help="Fixes which prices are tested on which days.")] = 0,
     sample: Annotated[
@@ -57,10 +61,13 @@ def price(
         return
     if sales is None:
         raise ValueError("give a table of sales; `driftbandits price --sample` prints one")
+    if not all("=" in text for text in column or ()):
+        raise ValueError("write --column as ROLE=NAME, as in units=Menge")
     with advising_flags():
         table = api.price(
             *(sales, plan, seed, max_change, ending, min_margin),
             covariates=covariate or (),
+            columns=dict(text.split("=", 1) for text in column or ()),
             report=report,
             decimal=decimal,
             day_first=day_first,

@@ -1,6 +1,6 @@
 """`driftbandits.price`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +10,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedCo
 from bandit_core import checks
 from bandit_envs.files.rows import Rows
 from bandit_envs.files.source import File
-from bandit_envs.shop.sales import lines
+from bandit_envs.shop.sales import lines, names
 from bandit_envs.shop.sales.panel import read_panel
 from driftbandits.pricing import plan as plans
 from driftbandits.pricing.advice import Advice
@@ -30,6 +30,7 @@ def price(
     min_margin: float = 0,
     *,
     covariates: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
     report: File | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
@@ -48,6 +49,7 @@ def price(
         ending: What every price ends in, such as .99.
         min_margin: No price is below cost × (1 + min_margin).
         covariates: The names of other columns that move demand.
+        columns: Your name for a column that is not found, as in `{'units': 'Menge'}`.
         report: Where to write an HTML page for a manager.
         decimal, day_first, encoding: How to read a file that does not show it.
         progress: Whether to show a bar. By default, in a terminal.
@@ -61,16 +63,22 @@ def price(
     covariates = [covariates] if isinstance(covariates, str) else list(covariates)
 
     def opened(table: pd.DataFrame | File, title: str, expected: Sequence[str]) -> Rows:
-        return Rows(table, title, expected, decimal=decimal, day_first=day_first, encoding=encoding)
+        known = (*expected, *(columns or {}).values())
+        rows = Rows(table, title, known, decimal=decimal, day_first=day_first, encoding=encoding)
+        rename(rows, columns or {})
+        return rows
 
     history = opened(sales, "sales", lines.EXPECTED)
     coming = None if plan is None else opened(plan, "plan", plans.EXPECTED)
+    for role, name in (columns or {}).items():
+        if history.find(role) is None and (coming is None or coming.find(role) is None):
+            raise ValueError(f"no column is named {name!r}; the header is {history.names!r:.300}")
     if report is not None:
         check_report(Path(report), sales, plan)
     console = Console(stderr=True)
-    columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    parts = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     hidden = not (console.is_terminal if progress is None else progress)
-    with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+    with Progress(*parts, console=console, transient=True, disable=hidden) as bar:
         task = bar.add_task("Reading", total=None)
 
         def count(rows: int) -> None:
@@ -90,6 +98,17 @@ def price(
             bar.update(task, description="Writing the report")
             Path(report).write_text(page(advice, table, history.title), "utf-8")
     return table
+
+
+def rename(rows: Rows, columns: Mapping[str, str]) -> None:
+    """Give the user's columns our names. Another column that had such a name is passed over."""
+    places = {checks.choice("role", role, names.ROLES): rows.find(n) for role, n in columns.items()}
+    for role, place in places.items():
+        if place is not None:
+            if (other := rows.find(role)) is not None:
+                rows.names[other] = "unused"
+            rows.names[place] = role
+    rows.table.rename(rows.names)
 
 
 def check_report(report: Path, *tables: object) -> None:

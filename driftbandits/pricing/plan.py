@@ -1,6 +1,6 @@
 """The coming period: which products to price, and what is known about each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from agents.shop.base import Floats
 from bandit_envs.files.fields import Field, shared_mark
 from bandit_envs.files.rows import Rows
 from bandit_envs.shop.sales import names
-from bandit_envs.shop.sales.lines import non_negative, products_of, promotions_of
+from bandit_envs.shop.sales.lines import non_negative, products_of, promotions_of, required
 from bandit_envs.shop.sales.panel import Panel
 
 AMOUNTS = {"cost": names.COST, "low": names.LOW, "high": names.HIGH, "price": names.CURRENT_PRICE}
@@ -37,7 +37,7 @@ def read_plan(rows: Rows, panel: Panel) -> Plan:
     wanted |= {f"covariate {name}": (name,) for name in panel.covariates}
     wanted["covariate visits"] = names.VISITS
     places = {role: p for role, known in wanted.items() if (p := rows.find(*known)) is not None}
-    product, *others = rows.read(rows.require(*names.PRODUCT), *places.values())
+    product, *others = rows.read(required(rows, names.PRODUCT), *places.values())
     if not len(product):
         raise ValueError(f"{rows.title} has no products")
     fields = dict(zip(places, others, strict=True))
@@ -51,6 +51,9 @@ def read_plan(rows: Rows, panel: Panel) -> Plan:
     if (category := fields.pop("category", None)) is not None:
         groups, texts = category.labels()
         plan.categories = [texts[group] for group in groups]
+    if "high" in fields and fields["high"].is_numeric:  # In a DataFrame, no limit may be infinity.
+        cells = fields["high"].cells.astype(float)
+        fields["high"] = replace(fields["high"], cells=np.where(np.isposinf(cells), np.nan, cells))
     mark = shared_mark([fields[role] for role in AMOUNTS if role in fields])
     for role, column in fields.items():
         if role == "promo":

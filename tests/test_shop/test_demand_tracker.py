@@ -7,11 +7,11 @@ import agents
 import evaluation
 from agents.shop.tracker import terms
 from agents.shop.tracker.anchors import Anchors
-from agents.shop.tracker.priors import Priors
 from agents.shop.tracker.belief import Belief
 from agents.shop.tracker.counts import after_first_sale
 from agents.shop.tracker.factors import Equations, spread
 from agents.shop.tracker.outlook import mean_above
+from agents.shop.tracker.priors import Priors
 from bandit_envs.shop.env import CatalogueEnv
 
 

@@ -79,6 +79,21 @@ def test_another_form_of_the_table_gives_the_same_prices(form):
     pd.testing.assert_frame_equal(price(form(SALES)), PLAIN)
 
 
+def test_a_column_of_any_name_can_be_named():
+    sales = SALES.rename(columns={"units": "Menge", "price": "Netto"}).assign(price=99)
+    with pytest.raises(ValueError, match=r"needs a column named 'units';.*columns="):
+        price(sales)
+    pd.testing.assert_frame_equal(price(sales, columns={"units": "Menge", "price": "netto"}), PLAIN)
+    with pytest.raises(ValueError, match="no column is named 'Aktion'"):
+        price(SALES, columns={"promo": "Aktion"})
+
+
+def test_a_stray_price_is_passed_over_and_an_infinite_high_is_none():
+    sales = SALES.assign(price=SALES["price"].where(SALES.index > 0, 0.01))
+    plan = pd.DataFrame({"product": PLAIN["product"], "high": np.inf})
+    assert price(sales, plan)["price"].tolist() == price(SALES[1:])["price"].tolist()
+
+
 def test_files_give_the_same_prices(tmp_path):
     text = SALES.to_csv(sep=";", decimal=",", index=False, date_format="%d.%m.%Y")
     (tmp_path / "s.csv").write_text("Sales report\n\n" + text, "utf-8")

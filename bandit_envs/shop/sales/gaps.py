@@ -7,6 +7,7 @@ from bandit_envs.arrays import Bools, Floats, Ints
 BUSY = 5
 """A shop that usually has so many rows in a period was closed in one without any."""
 SILENT_DAYS = 28
+STRAY = 5
 PROMOTION_CUT, PROMOTION_DAYS = 0.12, 28
 
 
@@ -84,3 +85,10 @@ def brief_cuts(price: Floats, period: int) -> Floats:
     during &= ~during[:, -1:]
     promo[rows[during], np.broadcast_to(columns, rows.shape)[during]] = 1
     return promo
+
+
+def stray_prices(price: Floats) -> Bools:
+    """Rare prices far from a product's median, such as a slipped decimal mark or a giveaway."""
+    ratio = price / np.median(price, axis=0)
+    far = (ratio > STRAY) | (ratio < 1 / STRAY)
+    return far & (far.mean(axis=0) < 0.1)

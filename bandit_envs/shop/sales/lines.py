@@ -41,10 +41,10 @@ class Lines:
 def read_lines(rows: Rows, covariates: Sequence[str], progress: Progress) -> Lines:
     if len(covariates) > MAX_COVARIATES:
         raise ValueError(f"there can be at most {MAX_COVARIATES} covariates")
-    product, units = rows.require(*names.PRODUCT), rows.require(*names.UNITS)
+    product, units = required(rows, names.PRODUCT), required(rows, names.UNITS)
     revenue = rows.find(*names.REVENUE) if rows.find(*names.PRICE) is None else None
-    price = rows.require(*names.PRICE) if revenue is None else revenue
-    stamps = rows.time_columns(*names.DATE) or [rows.require(*names.DATE, *names.PERIOD)]
+    price = required(rows, names.PRICE) if revenue is None else revenue
+    stamps = rows.time_columns(*names.DATE) or [required(rows, names.DATE + names.PERIOD)]
     cost, promo, stock, out, visits, category = (
         rows.find(*group)
         for group in (
@@ -88,6 +88,14 @@ def read_lines(rows: Rows, covariates: Sequence[str], progress: Progress) -> Lin
     if category is not None:
         lines.categories = categories_of(fields[category], lines)
     return lines
+
+
+def required(rows: Rows, known: Sequence[str]) -> int:
+    """The place of a column. The message gives our name for it, and not all the others."""
+    try:
+        return rows.require(known[0]) if (place := rows.find(*known)) is None else place
+    except ValueError as error:
+        raise ValueError(f"{error}. Name a column with columns={{'ROLE': 'NAME'}}") from None
 
 
 def products_of(field: Field) -> tuple[Ints, list[str], list[Any]]:

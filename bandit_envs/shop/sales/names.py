@@ -9,7 +9,7 @@ DATE = listed("date, order date, sale date, sales date, week start, week ending,
 PERIOD = listed("period, t")
 PRODUCT = listed("""product, sku, product id, sku id, item id, item, product code, item code,
     stock code, item number, item no, variant sku, lineitem sku, article, upc, ean, gtin, asin,
-    barcode, product name, item name, product title""")
+    barcode, product name, item name, product title, name, title""")
 PRICE = listed("""price, unit price, selling price, sell price, sale price, sales price,
     retail price, price per unit, price each, item price, lineitem price, average price,
     avg price""")
@@ -28,3 +28,5 @@ CATEGORY = listed("category, product category, product group, department, dept, 
 LOW = listed("low, min price, minimum price, price min, floor, min")
 HIGH = listed("high, max price, maximum price, price max, ceiling, max")
 CURRENT_PRICE = listed("current price, last price, price")
+
+ROLES = listed("date, product, price, units, cost, promo, in_stock, visits, category, low, high")

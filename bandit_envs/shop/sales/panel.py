@@ -74,7 +74,7 @@ def read_panel(
         cost=gaps.carried(cost),
         units=np.nan_to_num(units, copy=False),
         promo=promo,
-        usable=usable & ~np.isnan(price),
+        usable=usable & ~np.isnan(price) & ~gaps.stray_prices(price),
         truncated=truncated,
         covariates={name: cells.mean(values, 1.0) for name, values in lines.covariates.items()},
         last_seen=last_seen,

@@ -69,9 +69,9 @@ class SplitAgent(PeriodAgent, Generic[M]):
 
     def act(self, observation: Facts) -> Floats:
         offered = np.broadcast_to(np.asarray(observation["offered"], bool), self.shape)
-        if not offered.any(axis=1).all():
-            raise ValueError("at least one arm must be on offer")
         self.hear(observation)
+        if not offered.any():
+            return np.zeros_like(self.action_space.low)
         model = copy.deepcopy(self.model) if self.open else self.model
         for period in self.open:
             model.learn(period)

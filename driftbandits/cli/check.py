@@ -19,8 +19,10 @@ def check(
     from evaluation import entrants, problems
 
     entrant = entrants.resolve(agent)
-    space = None if env is None else problems.resolve(env).action_space
-    by_space = examine(entrant.factory, entrant.parameters, space)
+    problem = None if env is None else problems.resolve(env)
+    space = problem.action_space if problem else None
+    seen = problem.observation_space if problem and problem.has_periods else None
+    by_space = examine(entrant.factory, entrant.parameters, space, seen)
     for name, faults in by_space.items():
         print(f"{entrant.label} on {name}:" + " no faults found." * (not faults))
         for fault in faults:

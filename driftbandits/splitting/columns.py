@@ -85,8 +85,9 @@ def find_roles(rows: Rows, named: Mapping[str, str], metric: str | None) -> dict
         places.pop("revenue", None)
     elif not metric and {"conversions", "revenue"} <= places.keys():
         say("Maximising revenue. For conversions, pass metric='conversions'.")
-    for role in {"visits", "conversions"} & {role for role in rivals if rivals[role]}:
-        say(f"Took {rows.names[places[role]]!r} as the {role}. For another, pass {ADVICE}.")
+    for role in ("visits", "conversions"):
+        if rivals.get(role) and free[places[role]] != role:
+            say(f"Took {rows.names[places[role]]!r} as the {role}. For another, pass {ADVICE}.")
     places.pop("date", None)
     return places
 

@@ -28,7 +28,7 @@ def timeline(history: History, ylabel: str, percents: bool) -> tuple[Axes, Float
     if history.are_dates:
         locator = dates.AutoDateLocator(minticks=2, maxticks=7)
         axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=False))
+        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
     if percents:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.margins(x=0)

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from bandit_envs.arrays import Floats, Ints
-from bandit_envs.files.dates import DAY
+from bandit_envs.arrays import Ints
 from bandit_envs.files.fields import Field, first_rows
-from bandit_envs.files.layout import key, words
+from bandit_envs.files.layout import words
 from bandit_envs.files.rows import Rows
 from driftbandits.labels import fold
 from driftbandits.splitting import columns, counts, cumulative
-from driftbandits.splitting.history import HOUR, History
+from driftbandits.splitting.history import History
+from driftbandits.splitting.periods import periods
 
 MAX_ARMS, MAX_CELLS, MAX_PERIOD_CELLS = 2000, 50_000_000, 100_000
 """A cell is an arm in a segment in a period."""
@@ -82,33 +82,18 @@ def without_summaries(fields: list[Field], roles: list[str]) -> list[Field]:
     return [field.only(~dropped) for field in fields] if dropped.any() else fields
 
 
-def periods(rows: Rows, clocks: list[Field], count: int) -> tuple[Ints, Floats, bool]:
-    """By row, its period; by period, its time in seconds; and whether those are dates."""
-    if not clocks or not count:
-        return np.zeros(count, int), np.zeros(min(count, 1)), False
-    seconds, are_dates = rows.times(clocks)
-    names = [key(field.name) for field in clocks]
-    if are_dates:
-        clocks[0].check(np.abs(seconds) < 1e10, "is too far from today")
-    elif seconds.min() > 6e8 and len(clocks) == 1:  # Unix time, in seconds or a fraction of one
-        seconds, are_dates = seconds / 1000 ** (np.log10(seconds.min() / 6e8) // 3), True
-    elif len(clocks) == 1 or names[-1] in ("month", "week", "day"):
-        seconds = seconds * (HOUR if names == ["hour"] else DAY)
-    hours, period = np.unique(np.round(seconds, 3) // HOUR, return_inverse=True)
-    return period, hours * HOUR, are_dates
-
-
 def labelled(field: Field, slots: Ints) -> tuple[Ints, list[Any]]:
     """By row, a code; by code, its label, in natural order.
 
-    Labels that differ only in letter case are one, unless they meet in the same one of `slots`.
+    Labels that differ only in letter case are one, in its commonest spelling, unless they meet in
+    the same one of `slots`.
     """
     codes, texts = field.labels()
     field.check(np.array([bool(text) for text in texts], bool)[codes], "needs a name")
     labels = list(field.cells[first_rows(codes)].tolist()) if field.is_numeric else texts
     same, firsts = np.arange(len(texts)), dict[str, int]()
-    for code, text in enumerate(texts):
-        first = firsts.setdefault(fold(text), code)
+    for code in np.argsort(-np.bincount(codes), kind="stable").tolist():
+        first = firsts.setdefault(fold(texts[code]), code)
         if first != code and not np.isin(slots[codes == code], slots[codes == first]).any():
             same[code] = first
     order = sorted(set(same.tolist()), key=lambda code: natural(texts[code]))

@@ -58,13 +58,18 @@ def test_a_test_commits_after_its_days_and_starts_again_for_a_newcomer():
 
 
 @pytest.mark.parametrize(
-    ("day", "offered", "error"),
+    ("day", "error"),
     [
-        (([1, 1], [0, 0]), (1, 1, 1), "visits must have the shape"),
-        (([1, 1, 1], [0, np.nan, 0]), (1, 1, 1), "conversions must be finite"),
-        (([1, 1, 1], [0, 0, 0]), (0, 0, 0), "at least one arm"),
+        (([1, 1], [0, 0]), "visits must have the shape"),
+        (([1, 1, 1], [0, np.nan, 0]), "conversions must be finite"),
     ],
 )
-def test_a_bad_observation_is_refused(day, offered, error):
+def test_a_bad_observation_is_refused(day, error):
     with pytest.raises(ValueError, match=error):
-        weights("split-tracker", day, offered=offered)
+        weights("split-tracker", day)
+
+
+def test_the_tracker_passes_the_check_for_agents():
+    env = gym.make("DailyTraffic-v0", n_arms=2)
+    with np.errstate(all="ignore"):  # The check draws counts of up to 1e30.
+        assert agents.check("split-tracker", env.action_space, env.observation_space) == []

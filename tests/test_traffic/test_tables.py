@@ -44,6 +44,10 @@ FORMS = {
     "a rate beside": CLEAN.assign(**{"Conversions (%)": 5.0, "conversion rate": 0.05}),
     "shuffled": CLEAN.sample(frac=1, random_state=0),
     "numbered": CLEAN.assign(date=CLEAN.index // 3).rename(columns={"date": "period"}),
+    "labelled": CLEAN.assign(date=[f"Day {1 + row // 3}" for row in CLEAN.index]),
+    "date and hour": CLEAN.assign(date=CLEAN["date"].dt.strftime("%Y%m%d09").astype(int)).rename(
+        columns={"date": "dateHour"}
+    ),
     "unix": CLEAN.assign(date=1_767_571_200_000 + CLEAN.index // 3 * 86_400_000),
     "cumulative": running(CLEAN),
     "named cumulative": running(CLEAN).set_axis(

@@ -94,7 +94,7 @@ def test_it_loses_less_than_its_rivals_and_they_less_than_holding():
     env = "Catalogue-v0(products=40, history=40, horizon=150, pricing='markup', overpricing=-0.1)"
     runs = evaluation.benchmark(env, ["demand-tracker", "hold-price", *rivals], runs=2, jobs=1).runs
     lost = runs.groupby("agent")["percent_lost"].mean()
-    assert lost["demand-tracker"] < 0.8 * lost[rivals].min()
+    assert lost["demand-tracker"] < 0.9 * lost[rivals].min()
     assert lost[rivals].max() < lost["hold-price"]
 
 

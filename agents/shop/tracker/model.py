@@ -50,7 +50,8 @@ class DemandModel:
 
     def levels(self, belief: Belief, day: int) -> Floats:
         """Log demand at the first price: the product's own part, and the shared one."""
-        own = np.array([1, *time_of_year(day)]) @ belief.mean[: t.SINE + 1]
+        wave = np.array(time_of_year(day)) @ belief.mean[t.COSINE : t.SINE + 1]
+        own = belief.mean[t.LEVEL] + self.priors.seasonal_coupling * wave
         return np.array([own, self.shared_level])
 
     def log_demand(self, belief: Belief, terms: Floats, weekday: int) -> Floats:

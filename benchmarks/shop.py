@@ -43,6 +43,8 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
     "constant-markup": {"markup": [None, 0.7]},
 }
 """The search starts from the first value of each."""
+ALREADY_RIGHT = "Catalogue-v0(mispricing=0, wander=0, jumps=0, sensitivity=0, cost_changes=0)"
+"""It shows what probing costs. Holding loses nothing there, so no ratio or ranking can use it."""
 SEARCH_RUNS, FINAL_RUNS, RUNS = 3, 6, 20
 
 
@@ -74,7 +76,7 @@ def tune(env: str) -> str:
 
 
 def problems() -> dict[str, str]:
-    return dict(config.suite("shop").groups[0]["envs"])
+    return {**config.suite("shop").groups[0]["envs"], "already-right": ALREADY_RIGHT}
 
 
 def main() -> None:

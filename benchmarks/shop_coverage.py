@@ -33,7 +33,7 @@ def covered(problem: str, seed: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=8)
+    parser.add_argument("--runs", type=int, default=6)
     runs, shares = parser.parse_args().runs, []
     show("Problem", "Covered")
     show("---", "---")

@@ -7,8 +7,8 @@ import pytest
 import evaluation
 from bandit_envs.shop.curves import SHAPES
 from bandit_envs.shop.env import CatalogueEnv
+from benchmarks.shop import problems
 from benchmarks.shop_sample import sales_of
-from evaluation.experiments import config
 
 
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
@@ -60,8 +60,8 @@ def test_the_history_has_steady_prices_cut_for_promotions_and_overdispersed_coun
 
 
 def test_holding_loses_nothing_where_prices_are_right():
-    suite = config.suite("shop").groups[0]["envs"]
-    assert len(suite) >= 10
+    suite = problems()
+    assert len(suite) > 10
     runs = evaluation.benchmark(
         suite["already-right"], "hold-price", runs=2, horizon=9, jobs=1
     ).runs

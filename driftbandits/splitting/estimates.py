@@ -20,10 +20,8 @@ def estimates(
     """By name, segment and arm. `exposures` are by period: the visits behind its outcomes."""
     beliefs = model.beliefs()
     if not beliefs:
-        unknown = np.full(offered.shape, np.nan)
-        return dict.fromkeys(("rate", "rate_low", "rate_high"), unknown) | {
-            "chance_best": shares(offered)
-        }
+        unknown = dict.fromkeys(("rate", "rate_low", "rate_high"), np.full(offered.shape, np.nan))
+        return unknown | {"chance_best": shares(offered)}
     parts = [np.broadcast_to(belief[:3], (3, *offered.shape)) for belief in beliefs]
     means, variances, core = np.sum(parts, axis=0)
     recent = recent_periods(history)

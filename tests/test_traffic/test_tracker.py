@@ -116,3 +116,8 @@ def test_every_arm_on_offer_keeps_a_weight_in_extreme_worlds(parameters):
 
 def test_it_loses_less_than_half_of_growthbooks_method():
     assert regret("split-tracker", 8) < 0.5 * regret("growthbook-top-one", 8)
+
+
+def test_watching_many_arms_leaves_most_traffic_to_the_best():
+    crowd = {"n_arms": 100, "drift": "none", "horizon": 40}
+    assert regret("split-tracker", 2, **crowd) < 0.75 * regret("batch-thompson", 2, **crowd)

@@ -11,6 +11,8 @@ LEAST_WEIGHT = 1e-4
 """A hundredth of a percent, which is the finest that many feature-flag services take."""
 LEAST_IN_ALL = 2e-3
 """With many arms, the least weight is lowered so that they take no more than this together."""
+CROWD = 12
+"""More arms than this share the watching of so many: a switch seldom makes one of them the best."""
 CANDIDATES = np.geomspace(1e-5, 1, 64)[:, None, None]
 LEAST_TRAFFIC = 1.0
 """Before the first conversions, a day is taken to bring this many."""
@@ -21,13 +23,14 @@ def allocate(beliefs: list[Belief], offered: Bools, priors: Priors) -> Floats:
     means = np.where(offered, sum(belief.means for belief in beliefs), -np.inf)
     is_leader = np.arange(means.shape[1]) == means.argmax(axis=1, keepdims=True)
     gaps = np.where(offered, means.max(axis=1, keepdims=True) - means, 0)
-    wanted = np.maximum(
-        for_doubt(gaps, is_leader, beliefs, priors), for_change(gaps, beliefs, priors)
+    count = offered.sum(axis=1, keepdims=True)
+    watched = for_change(gaps, beliefs, priors) * np.minimum(CROWD / count, 1)
+    weights = (
+        np.maximum(for_doubt(gaps, is_leader, beliefs, priors), watched) * offered * ~is_leader
     )
-    weights = wanted * offered * ~is_leader
     left = np.maximum(1 - weights.sum(axis=1), weights.max(axis=1))
     weights = shares(weights + is_leader * left[:, None])
-    least = np.minimum(LEAST_WEIGHT, LEAST_IN_ALL / offered.sum(axis=1, keepdims=True))
+    least = np.minimum(LEAST_WEIGHT, LEAST_IN_ALL / count)
     return with_floor(weights, least * offered)
 
 

@@ -150,6 +150,7 @@ class Model:
         return [belief for rates in parts for belief in rates.beliefs()]
 
     def noise(self) -> Dispersion:
+        """Revenue has the noise of its conversions, at the mean order, and that of the orders."""
         scale = luck = 0.0
         unit = 1.0
         for rates in filter(None, (self.per_visit, self.per_order)):

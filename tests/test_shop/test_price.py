@@ -69,6 +69,7 @@ FORMS = {
     "several rows a day": split_rows,
     "returns": lambda s: pd.concat([s, s[::7].assign(units=-2, price=3.0)]),
     "times of day": lambda s: s.assign(date=s["date"] + pd.to_timedelta(s.index % 20, "h")),
+    "spreadsheet days": lambda s: s.assign(date=45_292 + s.index // 4),
     "revenue": lambda s: s.assign(revenue=s["price"] * s["units"]).drop(columns="price"),
     "a cost stated once": lambda s: s.assign(cost=s["cost"].where(s.index < 4)),
 }

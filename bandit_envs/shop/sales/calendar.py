@@ -12,6 +12,8 @@ from bandit_envs.files.layout import key, words
 from bandit_envs.files.rows import Rows
 
 MONTH = 365.25 / 12
+SPREADSHEET_1970 = 25_569
+"""The number that a spreadsheet gives to the first day of 1970."""
 MAX_PERIODS = 20_000
 STRAY_GAP, STRAY_ROWS = 90, 2
 """So few rows of a long table, so many periods away from all others, have a mistyped date."""
@@ -36,6 +38,8 @@ def calendar_of(rows: Rows, fields: Sequence[Field], product: Ints) -> Calendar:
     values, are_dates = rows.times(fields)
     if not are_dates and values.min() > 6e8:  # Unix time, in seconds or a thousandth of some.
         values, are_dates = values / 1000 ** (np.log10(values.min() / 6e8) // 3), True
+    if not are_dates and 20_000 < values.min() <= values.max() < 80_000:
+        values, are_dates = (values - SPREADSHEET_1970) * DAY, True
     if are_dates:
         day = (values // DAY).astype(np.int64)
     else:

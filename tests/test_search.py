@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.search import search
+from benchmarks.search import relative_loss, search
 
 
 def noisy_bowl(priors, problem):
@@ -22,6 +22,16 @@ def fitted(**options):
 
 def test_it_finds_the_least_mean_loss():
     assert fitted() == pytest.approx({"rate": 0.01, "share": 0.9}, rel=0.1)
+
+
+def test_a_loose_prior_moves_further():
+    moves = [math.log(0.1 / fitted(rounds=1, loose=loose)["rate"]) for loose in ([], ["rate"])]
+    assert moves[1] > 2 * moves[0] > 0
+
+
+def test_the_relative_loss_counts_small_and_large_problems_alike():
+    loss = relative_loss(lambda priors, problem, seed: priors["a"] * 100**problem, {"a": 1}, 2)
+    assert [loss({"a": 2}, trial) for trial in range(3)] == pytest.approx([math.log(2)] * 3)
 
 
 def test_it_depends_on_its_seed_alone():

@@ -178,7 +178,7 @@ def test_whitening_removes_a_level_that_moves_in_a_line():
 def test_the_baseline_chooses_the_predictor_that_fits(level, period, quick):
     baseline = Baseline(Priors())
     for step, noise in enumerate(np.random.default_rng(0).standard_normal(1000)):
-        baseline.compare(level(step) + noise, step, 1.0)
+        baseline.compare(level(step) + noise, step, 1.0, 0.0)
     assert (PREDICTORS[baseline.chosen, 2], baseline.is_quick()) == (period, quick)
 
 

@@ -93,8 +93,8 @@ def test_rewards_that_come_in_any_order_still_show_a_jump():
 
 def test_zeros_that_come_long_after_the_sales_cost_little():
     env = "DriftingPrice-v0(curve='logit', peak=130, drift='none', noise='sale', horizon=20_000)"
-    late = regret(env, runs=4, delay={"batch": 100, "zeros": 400})
-    assert late < 1.5 * regret(env, runs=4, delay={"steps": 400, "batch": 100})
+    late = regret(env, runs=30, delay={"batch": 100, "zeros": 400})
+    assert late < 1.5 * regret(env, runs=30, delay={"steps": 400, "batch": 100})
 
 
 @pytest.mark.parametrize("history", [[21.0] * 365, [20.5] * 100 + [22.0] * 100 + [21.0] * 100])

@@ -41,7 +41,7 @@ def tracker(space=PRICES, seed=0):
     [
         ("thesis", 4400),
         ("still", 1200),
-        ("level-swings", 5300),
+        ("level-swings", 4800),
         ("seasonal-logit", 4000),
         ("wandering-elastic", 2000),
         ("noisy", 14_000),

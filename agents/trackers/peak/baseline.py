@@ -31,6 +31,9 @@ COUNT = len(PREDICTORS)
 FIRST_QUICK = 3
 """The predictors before this one leave the level itself to the filter."""
 LONGEST_SEASON = 24
+STEP_GAIN = 6.0
+"""About what a quick predictor gains on a slow one at each step in the level. The filter follows
+such steps well, so they are no reason to take the level from it."""
 
 
 class Baseline(Struct):
@@ -76,7 +79,7 @@ class Baseline(Struct):
         self.chosen = self.chosen if self.is_quick() else 0
 
     @compiled
-    def compare(self, level: float, step: int, noise: float) -> bool:
+    def compare(self, level: float, step: int, noise: float, step_rate: float) -> bool:
         """Let each predictor meet a level, and tell whether another is now chosen."""
         errors, leads, priors = self.errors, self.leads, self.priors
         self.count += 1
@@ -85,7 +88,9 @@ class Baseline(Struct):
         own, best = errors[self.chosen] ** 2, 0
         for k in range(len(self.leads)):
             square = errors[k] ** 2
-            handicap = priors.baseline_margin * ((k > 0) - (self.chosen > 0) / 2)
+            handicap = (priors.baseline_margin + STEP_GAIN * step_rate) * (
+                (k > 0) - (self.chosen > 0) / 2
+            )
             gain = (own - square) / (own + square + 4 * noise) - handicap
             leads[k] = max(leads[k] + gain, 0.0) if k != self.chosen else 0.0
             self.mean_squares[k] += (square - self.mean_squares[k]) / min(self.count, 12)

@@ -194,6 +194,7 @@ class Filter(Struct):
             / self.priors.coupling_memory
         )
         wander = self.priors.wander**2 * self.rates.per_step[SLOW] * steps * pace
+        wander += self.priors.sparse_wander**2 * steps * (1 - pace)
         diffusion = max(
             self.height.diffusion - self.priors.least_diffusion * self.noise.variance, 0.0
         )

@@ -35,7 +35,7 @@ class Height(Struct):
     def follow(self, height: float, steps: float, size: float, noise: float) -> tuple[float, float]:
         """Returns the gradual rise during these steps, and the square of the slow one.
 
-        A leap is no gradual rise: a campaign, say, moves no peak.
+        A leap is no gradual rise: a campaign, say, moves no peak and reshapes no curve.
         """
         share = -math.expm1(-steps / self.priors.height_memory)
         moved, gap = height - self.average, height - self.smoothed
@@ -47,4 +47,5 @@ class Height(Struct):
         if abs(gap) > self.priors.leap * size:
             self.smoothed, self.leaps, rise = height, self.leaps + 1, 0.0
         self.smoothed += rise
-        return rise / (1 + self.leaps / self.priors.leap_prior), share * moved * moved
+        gradual = 1 / (1 + self.leaps / self.priors.leap_prior)
+        return gradual * rise, gradual * share * moved * moved

@@ -8,12 +8,13 @@ from agents.compiled import Constant, Floats, Scratch, Struct, compiled
 from agents.compiled.hints import never_inline
 from agents.trackers.peak.baseline import Baseline, Whitener
 from agents.trackers.peak.basis import SIZE, dot, terms
-from agents.trackers.peak.filter import COMBINED, Filter
+from agents.trackers.peak.filter import COMBINED, SPARE, Filter
 from agents.trackers.peak.minibatch import PRICES, MiniBatch
 from agents.trackers.peak.opening import SETTLED, Opening
 from agents.trackers.peak.optimum import Optimum
 from agents.trackers.peak.priors import Priors
 from agents.trackers.peak.probes import Probes
+from agents.trackers.peak.rates import STEP
 from agents.trackers.peak.screen import (
     BREAKDOWN,
     DISCARD,
@@ -26,6 +27,8 @@ from agents.trackers.peak.screen import (
 
 NOTHING, UPDATE, REFIT = range(3)
 DISORDER_MEMORY = 500.0
+STEP_RISK = 0.03
+"""A mini-batch ends when a step in the level has this chance of lying within it."""
 AFTERMATH = 300
 """Noise that collapses within this many rewards of an outlier shows a change of units, unless a
 new predictor of the level explains it."""
@@ -71,6 +74,8 @@ class Learner(Struct):
         self.restart()
         self.probes.planned, self.probes.patrol_share = False, 0.0
         self.optimum.forget()
+        for k in range(SPARE + 1):
+            self.model.beliefs.clear(k)
 
     @compiled
     def learn(self, x: float, reward: float, step: int, scattered: bool) -> int:
@@ -95,6 +100,7 @@ class Learner(Struct):
         if age > 0:
             self.add_late(i, reward, step, age, error, z)
         urgent = age <= 0 and self.add(i, reward, step, error, z, value)
+        urgent = urgent or batch.count * self.model.rates.per_step[STEP] > STEP_RISK
         ready = urgent or batch.size == PRICES or batch.ready(i, self.screen.sale_share())
         return UPDATE if ready and opening.fitted else NOTHING
 
@@ -178,7 +184,7 @@ class Learner(Struct):
         level = reward + unit * (self.optimum.height - self.batch.forecasts[i])
         variance = (self.batch.noises[i] + self.batch.variances[i]) * unit * unit
         before = baseline.chosen
-        if not baseline.compare(level, step, variance):
+        if not baseline.compare(level, step, variance, self.model.rates.per_step[STEP]):
             return False
         self.whitener.restart()
         ratio = baseline.mean_squares[baseline.chosen] / baseline.mean_squares[before]

@@ -72,6 +72,8 @@ class Priors(Struct):
     sparse_share: float
     sparse_calm: float
     """Where a smaller share of the steps are sales, time slows by this power of the ratio."""
+    sparse_wander: float
+    """The peak then wanders by this much a step, since rare sales could show no single change."""
 
     # Learning the rates
     rate_prior: float

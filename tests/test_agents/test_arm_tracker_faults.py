@@ -10,6 +10,7 @@ import pytest
 import agents
 import evaluation
 from agents.arms.propensity import deal
+from agents.trackers.arm.outage import Outage
 from agents.trackers.arm.priors import FITTED
 from agents.trackers.arm.tracker import ArmTracker
 from tests.test_agents.test_arm_tracker import coins, play, tracker
@@ -41,7 +42,8 @@ def feed(agent, batch, means, rng):
 )
 def test_a_shared_level_costs_it_little_more_than_thompson_sampling(level):
     settings, delay = f"{CLOSE_RATES}, drift={level}, horizon=28_000", {"batch": 1000}
-    assert regret(settings, delay=delay) < 1.2 * regret(settings, "thompson", 30, delay)
+    ours, theirs = (regret(settings, name, 100, delay) for name in ("arm-tracker", "thompson"))
+    assert ours < 1.2 * theirs
 
 
 def test_a_level_that_is_added_is_not_taken_for_switches():
@@ -133,6 +135,37 @@ def test_placeholders_among_clicks_leave_what_was_learnt(placeholder):
     before = agent.belief()
     play(agent, np.full((300, 2), placeholder))
     assert agent.belief()["means"] == pytest.approx(before["means"], abs=0.015)
+
+
+@pytest.mark.parametrize("amounts", [False, True])
+def test_an_outage_costs_little_and_leaves_what_was_learnt(amounts):
+    table = coins([0.15, 0.3, 0.5, 0.2], 3800)
+    table = table * np.random.default_rng(1).uniform(5, 15, table.shape) if amounts else table
+    table[3000:3500] = 0
+    arms = play(tracker(4), table)
+    assert np.mean(arms[3000:3500] == 2) > 0.7
+    assert np.mean(arms[3500:] == 2) > 0.85
+
+
+def test_zeros_from_the_best_arms_alone_are_no_outage():
+    table = coins([0.5, 0.45, 0.05, 0.1], 6000)
+    table[2000:, :2] = 0
+    assert np.mean(play(tracker(4), table)[2500:] >= 2) > 0.9
+
+
+def test_a_lasting_fall_of_all_arms_is_believed():
+    agent = tracker(2)
+    play(agent, np.concatenate([coins([0.3, 0.6], 2000), coins([0.004, 0.002], 8000)]))
+    assert max(agent.belief()["means"]) < 0.015
+
+
+def test_the_surprise_of_a_streak_is_that_of_each_arms_record():
+    outage = Outage(2)
+    for step, (arm, reward) in enumerate([(0, 1), (0, 1), (0, 1), (1, 1), (0, 0), (1, 0)], 1):
+        outage.note(arm, reward, step)
+    assert outage.surprises == pytest.approx([np.log(4), np.log(2)], rel=0.01)
+    outage.note(0, 0.0, 8)  # The reward of step 7 is missing, and may be a sale.
+    assert outage.surprise == 0
 
 
 @pytest.mark.parametrize("factor", [1e-4, 0.01, 0.1, 100])

@@ -116,7 +116,7 @@ def test_the_index_solves_its_equation(wins, losses):
     worth = FITTED.linear_bonus * uses + FITTED.root_bonus * np.sqrt(uses)
     exact = optimize.brentq(lambda x: x - a / (a + b) - worth * excess(a, b, x), 0, 1)
     for guess in (0.0, 1.0):
-        bonus = belief.index(FITTED, 1.0, 0.0, 0.0, 1e12, guess) - a / (a + b)
+        bonus = belief.index(FITTED, 1.0, 0.0, 0.0, 1e12, 1.0, guess) - a / (a + b)
         assert bonus == pytest.approx(exact - a / (a + b), rel=0.06)
 
 

@@ -47,8 +47,8 @@ class Forecaster(Struct):
 
     def __init__(self, priors: Priors, n_arms: int) -> None:
         self.priors, self.scale = priors, Scale(priors, n_arms)
-        self.absolute = Model(priors, n_arms, 1.0)
-        self.relative = Model(priors, n_arms, priors.relative_pace)
+        self.absolute = Model(priors, n_arms, relative=False)
+        self.relative = Model(priors, n_arms, relative=True)
         self.level, self.sums = Level(priors, n_arms), np.zeros((n_arms, 4))
         self.mixture = Mixture()
 
@@ -123,7 +123,9 @@ class Forecaster(Struct):
     def compare(self, absolute: float, relative: float) -> None:
         """Bayes' rule for the two models' likelihoods, and a slow return to the prior."""
         shared = self.shared * relative / (self.shared * relative + (1 - self.shared) * absolute)
-        self.shared = shared + self.priors.shared_mixing * (self.priors.shared - shared)
+        odds = self.tilt * self.priors.shared
+        prior = odds / (odds + 1 - self.priors.shared)
+        self.shared = shared + self.priors.shared_mixing * (prior - shared)
 
     @compiled
     def refit(self, now: int) -> None:

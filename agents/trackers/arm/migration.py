@@ -25,9 +25,9 @@ def from_version_1(state: State) -> State:
     return renamed(state, RENAMED)
 
 
-def from_version_2(old: State, paths: Iterable[str]) -> State:
+def from_version_2(old: State) -> State:
     """Version 2 had one model and no level. Both models start as that one, at a level of 1."""
-    state: State = dict.fromkeys(paths, AS_BUILT)
+    state: State = {}
     for path, value in old.items():
         part = path.partition(".")[0]
         if part in (*KINDS, "population", "rate", "last_fit"):
@@ -48,6 +48,11 @@ def from_version_2(old: State, paths: Iterable[str]) -> State:
     if rewards and "population.counts" in old:  # Only format 1 kept these.
         state |= level_of_one(old)
     return state
+
+
+def from_version_3(old: State, paths: Iterable[str]) -> State:
+    """The fields that earlier versions lacked start as in a new agent, and soon fill."""
+    return dict.fromkeys(paths, AS_BUILT) | old
 
 
 def level_of_one(old: State) -> State:

@@ -78,6 +78,7 @@ class Mixture(Struct):
         pending: float,
         delay: float,
         horizon: float,
+        boldness: float,
         guess: float,
     ) -> float:
         """The sure payment λ that is as good as a pull: λ - E[θ] = Σ multiplier·E[(θ - λ)⁺].
@@ -93,7 +94,7 @@ class Mixture(Struct):
             signal = trials * (room + apart * sizes[i])
             lifetime = lifetimes[i] * horizon / (lifetimes[i] + horizon)
             lifetime *= lifetime / (lifetime + delay * priors.delay_cost + 1e-9)
-            uses = lifetime * signal / (signal + room * sizes[i])
+            uses = boldness * lifetime * signal / (signal + room * sizes[i])
             multipliers[i] = weights[i] * (
                 priors.linear_bonus * uses + priors.root_bonus * math.sqrt(uses)
             )

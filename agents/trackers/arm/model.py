@@ -1,5 +1,7 @@
 """A Bayesian average over four kinds of world at eight rates of change, with each arm's index."""
 
+import math
+
 import numpy as np
 
 from agents.compiled import Bools, Constant, Floats, Struct, compiled, inlined
@@ -16,7 +18,8 @@ from agents.trackers.arm.world import N_RATES, RATES
 KINDS = "together", "apart", "wandering", "trending"
 
 WATCHFUL = 5
-"""The index of the rate that a long calm is taken for: one switch in 65,536 steps."""
+"""A long calm is taken for the rate with this index, one switch in 65,536 steps, or for the next
+faster."""
 
 NEGLIGIBLE = 1e-3
 """A kind of world that is less likely than this is left out of the forecasts."""
@@ -39,6 +42,8 @@ class Model(Struct):
     """The expected rate of change."""
     noise: float
     """How many rewards say as much as one of a yes-or-no arm whose mean could be anything."""
+    boldness: Constant[float]
+    """A factor on the worth of all that a pull may reveal."""
     means: Floats
     indices: Floats
     shortfalls: Floats
@@ -48,15 +53,17 @@ class Model(Struct):
     last_fit: int
     """The step on which the population was last fitted."""
 
-    def __init__(self, priors: Priors, n_arms: int, pace: float) -> None:
-        """`pace` is the prior odds of each rate against the next slower, beyond those of priors."""
+    def __init__(self, priors: Priors, n_arms: int, *, relative: bool) -> None:
+        """The means of a `relative` model are relative to a shared level."""
+        pace, boldness = (priors.relative_pace, priors.relative_boldness) if relative else (1, 1)
+        self.boldness = boldness * priors.crowd_boldness ** math.log10(n_arms / 5)
         self.priors, self.population = priors, Population(priors, n_arms)
         self.together = Switching(priors, n_arms, together=True)
         self.apart = Switching(priors, n_arms, together=False)
         self.wandering = Drifting(priors, n_arms, smooth=False)
         self.trending = Drifting(priors, n_arms, smooth=True)
         kinds = np.array([getattr(priors, kind) for kind in KINDS])
-        rates = priors.rate_weights() * pace ** -np.arange(N_RATES)
+        rates = priors.rate_weights() / pace ** np.arange(N_RATES)
         self.kind_prior, self.rate_prior = kinds / kinds.sum(), rates / rates.sum()
         self.visibility = np.zeros(N_RATES)
         self.means, self.indices = np.zeros(n_arms), np.zeros(n_arms)
@@ -150,15 +157,19 @@ class Model(Struct):
     @compiled
     def refit(self, now: int, scale: Scale, mixture: Mixture) -> None:
         """Fit the population of means, and with it the rates that rewards could show."""
-        population, trials = self.population, 0.0
+        population, trials, age = self.population, 0.0, 0.0
         for arm in range(len(self.means)):
             trials += self.forecast(arm, now, scale, mixture) / len(self.means)
             run = mixture.likeliest()
+            age += (now - mixture.starts[run]) / len(self.means)
             population.counts[arm] = mixture.counts[run]
             population.totals[arm] = mixture.totals[run]
             self.means[arm], self.outdated[arm] = mixture.mean, True
         old_mean, old_size = population.mean, population.size
-        population.fit(scale, one_minus_exp(self.rate * max(now - self.last_fit, 0)))
+        # A run that outlasts what the rate foretold is still one mean, and must count only once.
+        drifts = self.wandering.share + self.trending.share
+        news = drifts + (1 - drifts) * 2 / (1 + self.rate * max(age, 0.0)) ** 2
+        population.fit(scale, one_minus_exp(news * self.rate * max(now - self.last_fit, 0)))
         old, new = scale.floor + scale.span * old_mean, scale.floor + scale.span * population.mean
         for drifting in (self.wandering, self.trending):
             drifting.change_prior(old, new, population.size / old_size)
@@ -182,10 +193,12 @@ class Model(Struct):
 
     @inlined
     def distrust_calm(self, steps: float) -> None:
-        """Move belief from the slowest rates to arms that switch apart at the rate `WATCHFUL`."""
-        share, moved = one_minus_exp(self.priors.calm_decay * steps), 0.0
+        """Move belief from the slowest rates to arms that switch apart now and then."""
+        priors = self.priors
+        share, moved = one_minus_exp(priors.calm_decay * steps), 0.0
         for posterior in self.posteriors():
             for h in range(WATCHFUL, N_RATES):
                 moved += share * posterior[h]
                 posterior[h] *= 1 - share
-        self.apart.posterior[WATCHFUL] += moved
+        self.apart.posterior[WATCHFUL - 1] += priors.alertness * moved
+        self.apart.posterior[WATCHFUL] += (1 - priors.alertness) * moved

@@ -27,6 +27,8 @@ class Population(Struct):
     """For the means that the arms start with, or drift among."""
     switch_size: float
     """For a mean that follows a switch. Arms that start close together need not stay so."""
+    unseen_size: float
+    """For judging whether a switch is worth looking for. What counts there is the upper tail."""
     spread: float
     counts: Scratch[Floats]
     totals: Scratch[Floats]
@@ -45,6 +47,7 @@ class Population(Struct):
     @compiled
     def reset(self) -> None:
         self.mean, self.size, self.switch_size, self.spread = 0.5, 2.0, 2.0, math.sqrt(1 / 12)
+        self.unseen_size = 2.0
         self.past_count = self.past_total = 0.0
         self.past_evidence.fill(0.0)
 
@@ -84,6 +87,7 @@ class Population(Struct):
         self.switch_size = max(
             self.size / (1 + priors.switch_inflation / (1 + self.past_count / 5)), least
         )
+        self.unseen_size = max(self.switch_size / (1 + priors.unseen_inflation), least)
         self.spread = math.sqrt(room / (self.size + 1))
 
     @inlined

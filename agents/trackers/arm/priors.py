@@ -36,6 +36,8 @@ class Priors(Struct):
     """The chance, with each reward, that the rate is drawn anew too."""
     calm_decay: float
     """The chance, in each `noise` steps, that a calm world becomes one whose arms may switch."""
+    alertness: float
+    """The share of that chance that goes to a switch in 16,384 steps, and not in 65,536."""
     outliers: float
     """The chance that a real-valued reward says nothing about which run is the right one."""
     margin: float
@@ -55,6 +57,8 @@ class Priors(Struct):
     """A variance that rests on n well-known means is taken 1 + variance_inflation/n times."""
     switch_inflation: float
     """Until changes have been seen, a mean that follows one has 1 + this times the variance."""
+    unseen_inflation: float
+    """A switch that nothing has shown is looked for as if that were 1 + this times more."""
 
     shared: float
     """The prior chance that the arms share a level."""
@@ -87,6 +91,11 @@ class Priors(Struct):
     """How long it pays to learn the mean of a run that is certain, in units of 1/rate."""
     drift_lifetime: float
     """The same for a drifting mean that is wholly unknown."""
+    relative_boldness: float
+    crowd_boldness: float
+    """Factors on all three: under a shared level, and for each tenfold in the number of arms."""
+    pending_weight: float
+    """A pull whose reward is pending narrows the belief like this many rewards."""
     delay_cost: float
     """Knowledge loses half its worth if it lasts only this many times the rewards' delay."""
     least_horizon: float
@@ -101,49 +110,54 @@ class Priors(Struct):
 
 
 FITTED = Priors(
-    together=0.366,
-    apart=0.399,
-    wandering=0.087,
-    trending=0.144,
-    rate_64=0.143,
-    rate_256=1.32,
-    rate_1k=1.51,
-    rate_4k=1.0,
-    rate_16k=0.437,
-    rate_65k=0.0492,
-    rate_262k=0.00668,
-    still=0.362,
-    visibility=44.5,
-    mixing=0.0324,
-    renewal=3.54e-07,
-    calm_decay=4e-05,
-    outliers=0.00143,
-    margin=0.415,
-    uniform_log_odds=4.78,
-    uniform_log_odds_binary=7.9,
-    rare_wins=0.701,
-    narrower_log_odds=0.198,
-    variance_inflation=2.95,
-    switch_inflation=2.7,
-    shared=0.088,
-    shared_noise=0.837,
-    fast_is_shared=77.2,
-    shared_mixing=0.000168,
-    relative_pace=0.369,
-    level_wins=6.83,
-    level_pace=1.76,
-    level_renewal=9.89e-06,
-    level_memory=0.325,
-    leader_penalty=0.429,
-    linear_bonus=0.661,
-    root_bonus=1.82,
-    disagreement=0.356,
-    check_lifetime=0.425,
-    run_lifetime=0.51,
-    drift_lifetime=0.3,
-    delay_cost=1.34,
-    least_horizon=699.0,
-    horizon_factor=4.8,
-    horizon_per_arm=8.44,
-    horizon_noise=105.0,
+    together=0.487,
+    apart=0.381,
+    wandering=0.0927,
+    trending=0.135,
+    rate_64=0.176,
+    rate_256=1.96,
+    rate_1k=0.989,
+    rate_4k=1.22,
+    rate_16k=0.311,
+    rate_65k=0.0357,
+    rate_262k=0.00774,
+    still=0.637,
+    visibility=76.5,
+    mixing=0.0277,
+    renewal=3.25e-07,
+    calm_decay=0.000112,
+    alertness=0.288,
+    outliers=0.00262,
+    margin=0.485,
+    uniform_log_odds=5.2,
+    uniform_log_odds_binary=7.93,
+    rare_wins=0.953,
+    narrower_log_odds=0.306,
+    variance_inflation=2.62,
+    switch_inflation=1.62,
+    unseen_inflation=0.818,
+    shared=0.0678,
+    shared_noise=0.804,
+    fast_is_shared=88.8,
+    shared_mixing=0.000177,
+    relative_pace=0.589,
+    level_wins=7.36,
+    level_pace=1.19,
+    level_renewal=1.36e-05,
+    level_memory=1.21,
+    leader_penalty=0.468,
+    linear_bonus=0.616,
+    root_bonus=1.93,
+    disagreement=0.382,
+    check_lifetime=0.397,
+    run_lifetime=0.6,
+    drift_lifetime=0.376,
+    relative_boldness=1.13,
+    crowd_boldness=0.509,
+    pending_weight=2.85,
+    delay_cost=1.31,
+    least_horizon=464.0,
+    horizon_factor=4.34,
+    horizon_per_arm=5.83,
+    horizon_noise=80.5,
 )

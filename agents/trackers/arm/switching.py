@@ -142,9 +142,8 @@ class Switching(World):
             newer += ended
             lasting[h] = self.posterior[h] - ended
         unit, start = 1 / (self.rate * self.share), self.times[group] + 1.0
-        mixture.add(
-            newer, 0.0, 0.0, population.switch_size, unit * newer * priors.check_lifetime, start
-        )
+        lifetime = unit * newer * priors.check_lifetime
+        mixture.add(newer, 0.0, 0.0, population.unseen_size, lifetime, start)
         for i in range(NEWEST, -1, -1):
             weight = 0.0
             for h in range(N_RATES):

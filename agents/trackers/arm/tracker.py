@@ -14,6 +14,7 @@ from agents.live.state import leaves
 from agents.trackers.arm import belief, migration
 from agents.trackers.arm.backlog import Backlog
 from agents.trackers.arm.forecaster import Forecaster
+from agents.trackers.arm.outage import Outage
 from agents.trackers.arm.pending import Pending
 from agents.trackers.arm.priors import FITTED, Priors
 from agents.trackers.arm.screen import NOBODY, Screen
@@ -21,6 +22,9 @@ from agents.trackers.arm.world import RATES
 
 FORCED = 1e9
 """A score above any index."""
+
+ON_TRIAL = 6
+"""An arm's index is renewed after each pull until it has been played this many times in a row."""
 
 
 class ArmTracker(ArmAgent, name="arm-tracker"):
@@ -32,7 +36,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     value of what a pull may reveal while it stays true.
     """
 
-    state_version = 3
+    state_version = 4
     state_basis: ClassVar[dict[str, Any]] = {"rates": RATES}
     plans_batches = True
     fitted: ClassVar[Priors] = FITTED
@@ -40,12 +44,15 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
 
     record: Record
     screen: Screen
+    outage: Outage
     backlog: Backlog
     outstanding: Pending
     forecaster: Forecaster
     last_arm: int
+    streak: int
+    """The arm that was played last, and how many times in a row."""
     turn: int
-    """The arm that was played last, and the one whose turn to have its index renewed came last."""
+    """The arm whose turn to have its index renewed came last."""
     first_step: int
     """Rewards of earlier steps than this belong to what was forgotten at a fresh start."""
 
@@ -53,10 +60,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         super().__init__(action_space, seed)
         n = self.n_arms
         self.record, self.screen, self.backlog = Record(), Screen(n), Backlog(n)
-        self.outstanding, self.forecaster = (
-            Pending(n),
-            Forecaster(dataclasses.replace(self.fitted), n),
-        )
+        self.outage, self.outstanding = Outage(n), Pending(n)
+        self.forecaster = Forecaster(dataclasses.replace(self.fitted), n)
         self.screen.reset()
         self.forecaster.reset(0)
 
@@ -78,13 +83,17 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
             for arm in range(self.n_arms if weight > 0 else 0):
                 if model.outdated[arm]:
                     trials, guess = model.forecast(arm, now, scale, mixture), model.indices[arm]
-                    waiting = pending.projected(arm, now)
-                    index = mixture.index(priors, trials, waiting, pending.delay, horizon, guess)
+                    waiting = priors.pending_weight * pending.projected(arm, now)
+                    index = mixture.index(
+                        priors, trials, waiting, pending.delay, horizon, model.boldness, guess
+                    )
                     model.means[arm], model.indices[arm] = mixture.mean, index
                     model.outdated[arm] = False
         for arm in range(self.n_arms):
             self.scores[arm] = forecaster.score(arm, pending.share(arm, now))
-        if self.screen.suspect != NOBODY:
+        if self.outage.under_way():
+            self.scores[self.outage.arm_to_play(now)] = FORCED
+        elif self.screen.suspect != NOBODY:
             self.scores[self.screen.suspect] = FORCED
 
     @compiled
@@ -94,8 +103,9 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     @inlined
     def commit(self, arm: int) -> None:
         self.outstanding.open(arm, self.clock)
-        self.last_arm = arm
-        if self.outstanding.counts[arm] > 1 or self.clock > self.outstanding.batch_start + 1:
+        self.streak, self.last_arm = self.streak + 1 if arm == self.last_arm else 1, arm
+        waits = self.outstanding.counts[arm] > 1 or self.clock > self.outstanding.batch_start + 1
+        if waits or self.streak <= ON_TRIAL:
             self.forecaster.outdate(arm)
         if arm == self.screen.suspect:
             self.screen.suspect = NOBODY
@@ -142,7 +152,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         newest = self.record.count - 1
         self.outstanding.end_batch(self.clock)
         censored = self.backlog.note(reward, step)
-        counted = self.screen.admit(arm, reward, newest)
+        self.outage.note(arm, reward, step)
+        counted = math.nan if self.outage.under_way() else self.screen.admit(arm, reward, newest)
         start = 0 if censored else self.screen.fresh_start(arm, self.available, self.scores)
         if start < 0 and not math.isnan(counted):
             return newest, counted
@@ -172,14 +183,16 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     def belief(self) -> dict[str, Any]:
         """The arms' means and their standard deviations, and what kind of world this seems to be.
 
+        All is as of the latest step whose reward has been learnt.
         `change_probability` is the highest, over the arms, of the chance that the arm has
         switched within the last `recent_steps`.
         """
-        return belief.describe(self.forecaster, self.clock, self.validator.active)
+        return belief.describe(self.forecaster, self.outstanding.newest, self.validator.active)
 
     def migrate(self, state: State, version: int) -> State:
         state = migration.from_version_1(state) if version == 1 else state
-        return migration.from_version_2(state, leaves(self))
+        state = migration.from_version_2(state) if version <= 2 else state
+        return migration.from_version_3(state, leaves(self))
 
     def study(self, history: History) -> None:
         """No decisions are made, as their rewards would never come."""

@@ -29,8 +29,8 @@ def price(
         float | None, Option(metavar="CENTS", help="What every price ends in, such as .99.")
     ] = None,
     min_margin: Annotated[
-        float, Option(metavar="SHARE", help="No price is below cost plus this share of it.")
-    ] = 0.0,
+        str, Option(metavar="AMOUNT", help="No price is below cost plus this, such as 0.5 or 20%.")
+    ] = "0",
     covariate: Annotated[
         list[str] | None,
         Option(metavar="COLUMN", help="Another column that moves demand. Repeat it for more."),

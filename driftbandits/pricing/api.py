@@ -27,7 +27,7 @@ def price(
     seed: int = 0,
     max_change: float | None = 0.1,
     ending: float | None = None,
-    min_margin: float = 0,
+    min_margin: float | str = 0,
     *,
     covariates: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
@@ -47,7 +47,7 @@ def price(
         seed: Fixes which prices are tested on which days. Keep it the same from day to day.
         max_change: The largest move from the last price, as a share of it. None is no limit.
         ending: What every price ends in, such as .99.
-        min_margin: No price is below cost × (1 + min_margin).
+        min_margin: No price is below cost plus this amount, or plus a percentage such as "20%".
         covariates: The names of other columns that move demand.
         columns: Your name for a column that is not found, as in `{'units': 'Menge'}`.
         report: Where to write an HTML page for a manager.

@@ -3,6 +3,7 @@
 Where they conflict, the order is: the margin, `low` and `high`, `max_change`, the ending.
 """
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -56,12 +57,14 @@ class Ruling(NamedTuple):
 class Rules:
     max_change: float | None
     ending: float | None
-    min_margin: float
+    min_margin: float | str
+    """An amount, or a percentage of the cost such as "20%"."""
 
     def __post_init__(self) -> None:
-        for name, example in (("max_change", "0.1"), ("min_margin", "0.2"), ("ending", ".99")):
+        self.margin()
+        for name, example in (("max_change", "0.1"), ("ending", ".99")):
             value = getattr(self, name)
-            if value is None and name != "min_margin":
+            if value is None:
                 continue
             if checks.number(name, value, 0) > 1 or (name == "ending" and value == 1):
                 kind = "what follows the decimal mark" if name == "ending" else "a share"
@@ -69,13 +72,25 @@ class Rules:
         if self.ending is not None and abs(self.ending * 1e4 - round(self.ending * 1e4)) > 1e-3:
             raise ValueError(f"ending can have four decimals at most, not {self.ending}")
 
+    def margin(self) -> tuple[float, float]:
+        """The least margin as an amount and as a share of the cost. One of them is 0."""
+        if not isinstance(self.min_margin, str):
+            return checks.number("min_margin", self.min_margin, 0), 0.0
+        if not (found := re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(%?)", self.min_margin.strip())):
+            raise ValueError(
+                "min_margin is an amount, such as 0.5, or a percentage of the cost, such as 20%, "
+                f"so it cannot be {self.min_margin!r}"
+            )
+        return (0.0, float(found[1]) / 100) if found[2] else (float(found[1]), 0.0)
+
     def smallest_move(self, last: Floats) -> Floats:
         """As a log ratio. A move that the ending makes too large counts as none."""
         move = (1 if self.ending is not None else 0.01) / last
         return np.log1p(np.where(move <= (self.max_change or 0.1), move, 0))
 
     def apply(self, wanted: Floats, limits: Limits, coins: Ladder) -> Ruling:
-        floor = limits.cost * (1 + self.min_margin) * (1 + INSIDE * (self.min_margin > 0))
+        amount, share = self.margin()
+        floor = (limits.cost * (1 + share) + amount) * (1 + INSIDE * (amount + share > 0))
         step = np.nan if self.max_change is None else max(self.max_change - INSIDE, 0)
         low, high = np.fmax(floor, 1e-9), np.full(len(wanted), np.inf)
         bounds = (

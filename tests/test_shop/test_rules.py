@@ -16,7 +16,7 @@ def ruled(wanted, last, cost, low=np.nan, high=np.nan, **rules):
 
 @pytest.mark.parametrize(
     ("step", "ending", "margin"),
-    list(itertools.product([0, 0.03, 0.1, 1], [None, 0, 0.49, 0.99], [0, 0.15])),
+    list(itertools.product([0, 0.03, 0.1, 1], [None, 0, 0.49, 0.99], [0, 0.15, "15%"])),
 )
 def test_a_rule_yields_only_where_no_price_keeps_it_and_the_earlier_ones(step, ending, margin):
     rng, n = np.random.default_rng(0), 1500
@@ -27,7 +27,7 @@ def test_a_rule_yields_only_where_no_price_keeps_it_and_the_earlier_ones(step, e
     price, _, broken = ruled(
         wanted, last, cost, low, high, max_change=step, ending=ending, min_margin=margin
     )
-    floor = cost * (1 + margin)
+    floor = cost * 1.15 if margin == "15%" else cost + margin
     assert (price >= floor).all()
     assert not (price < low).any()
     assert ((price > high) == broken["high"]).all()
@@ -44,7 +44,7 @@ def test_a_rule_yields_only_where_no_price_keeps_it_and_the_earlier_ones(step, e
         has_ending = np.round(price * 1e6) % 1e6 == round(ending * 1e6)
         assert has_ending[~broken["ending"]].all()
         rungs = (np.arange(80) + ending).round(2)[:, None]
-        fits = (rungs > bottom) & (rungs < top) & (np.abs(rungs / last - 1) < step - 1e-9)
+        fits = (rungs > bottom + 1e-9) & (rungs < top) & (np.abs(rungs / last - 1) < step - 1e-9)
         assert has_ending[fits.any(axis=0)].all()
 
 
@@ -56,7 +56,8 @@ def test_a_rule_yields_only_where_no_price_keeps_it_and_the_earlier_ones(step, e
         ({"wanted": 20, "max_change": None}, 20, "", []),
         ({"wanted": 10.2, "ending": 0.99}, 9.99, "ending", []),
         ({"wanted": 8, "low": 9.5}, 9.5, "low", []),
-        ({"wanted": 9, "cost": 8, "min_margin": 0.2}, 9.61, "min_margin", []),
+        ({"wanted": 9, "cost": 8, "min_margin": "20%"}, 9.61, "min_margin", []),
+        ({"wanted": 9, "cost": 8, "min_margin": 1.505}, 9.51, "min_margin", []),
         ({"wanted": 15, "cost": 12}, 12, "min_margin", ["max_change"]),
         ({"wanted": 15, "cost": 12, "ending": 0.99}, 12.99, "min_margin", ["max_change"]),
         ({"wanted": 11, "cost": 10.5, "high": 10.2}, 10.5, "min_margin", ["high"]),
@@ -73,8 +74,8 @@ def test_cases_worked_by_hand(case, price, rule, yielded):
 
 
 @pytest.mark.parametrize(
-    "rule", [{"max_change": 10}, {"min_margin": 20}, {"min_margin": -1}, {"ending": 99}]
+    "rule", [{"max_change": 10}, {"min_margin": "a lot"}, {"min_margin": -1}, {"ending": 99}]
 )
-def test_a_percentage_in_place_of_a_share_is_refused(rule):
+def test_a_rule_that_cannot_be_meant_is_refused(rule):
     with pytest.raises(ValueError, match=next(iter(rule))):
         ruled(1, 1, 1, **rule)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from driftbandits.cli.tables import DayFirst, Decimal, Encoding
 from evaluation.text import printable
 
 if TYPE_CHECKING:
@@ -26,10 +27,6 @@ app = Typer(
 State = Annotated[Path, Argument(help="The agent's file.")]
 Arm = Annotated[str, Argument(help="The arm's name.")]
 Reward = Annotated[str, Option(metavar="COLUMN", help="The column that holds the rewards.")]
-Decimal = Annotated[
-    str | None, Option(metavar="MARK", help="The decimal mark, if the numbers do not show it.")
-]
-Encoding = Annotated[str, Option(metavar="NAME", help="That of a CSV file, such as cp1252.")]
 SkipEmpty = Annotated[bool, Option("--skip-empty", help="Pass over rows that have no reward.")]
 
 
@@ -51,10 +48,7 @@ def new(
     reward: Reward = "reward",
     decimal: Decimal = None,
     skip_empty: SkipEmpty = False,
-    day_first: Annotated[
-        bool | None,
-        Option("--day-first/--month-first", help="How to read 01/02/2026, if no date shows it."),
-    ] = None,
+    day_first: DayFirst = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Create an agent's file, for prices or for named arms.

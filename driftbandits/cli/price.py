@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from driftbandits.cli.live import Decimal, Encoding
+from driftbandits.cli.tables import Columns, DayFirst, Decimal, Encoding, Report, roles
 
 ESTIMATES = "elasticity best_price best_low best_high expected_units expected_profit".split()  # noqa: SIM905
 
@@ -35,20 +35,14 @@ def price(
         list[str] | None,
         Option(metavar="COLUMN", help="Another column that moves demand. Repeat it for more."),
     ] = None,
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="ROLE=NAME", help="A column that is not found, as in units=Menge."),
-    ] = None,
-    report: Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")] = None,
+    column: Columns = None,
+    report: Report = None,
     seed: Annotated[int, Option(help="Fixes which prices are tested on which days.")] = 0,
     sample: Annotated[
         bool, Option("--sample", help="Print the sales of a simulated shop, and stop.")
     ] = False,
     decimal: Decimal = None,
-    day_first: Annotated[
-        bool | None,
-        Option("--day-first/--month-first", help="How to read 01/02/2026, if no date shows it."),
-    ] = None,
+    day_first: DayFirst = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print the next period's price for each product, from a table of past sales."""
@@ -61,13 +55,11 @@ def price(
         return
     if sales is None:
         raise ValueError("give a table of sales; `driftbandits price --sample` prints one")
-    if not all("=" in text for text in column or ()):
-        raise ValueError("write --column as ROLE=NAME, as in units=Menge")
     with advising_flags():
         table = api.price(
             *(sales, plan, seed, max_change, ending, min_margin),
             covariates=covariate or (),
-            columns=dict(text.split("=", 1) for text in column or ()),
+            columns=roles(column),
             report=report,
             decimal=decimal,
             day_first=day_first,

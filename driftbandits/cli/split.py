@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from driftbandits.cli.live import Decimal, Encoding
+from driftbandits.cli.tables import Columns, DayFirst, Decimal, Encoding, Report, roles
 from evaluation.text import printable
 
 if TYPE_CHECKING:
@@ -52,20 +52,14 @@ def split(
         bool | None,
         Option("--cumulative/--not-cumulative", help="Whether the counts are running totals."),
     ] = None,
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="ROLE=NAME", help="A column that is not found, as in segment=device."),
-    ] = None,
-    report: Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")] = None,
+    column: Columns = None,
+    report: Report = None,
     json: Annotated[bool, Option("--json", help="Print JSON in place of CSV.")] = False,
     sample: Annotated[
         bool, Option("--sample", help="Print a sample table of results, and stop.")
     ] = False,
     decimal: Decimal = None,
-    day_first: Annotated[
-        bool | None,
-        Option("--day-first/--month-first", help="How to read 01/02/2026, if no date shows it."),
-    ] = None,
+    day_first: DayFirst = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Print the next period's weight for each arm, from visits and conversions by day and arm."""
@@ -78,10 +72,6 @@ def split(
         return
     if results is None and not arm:
         raise ValueError("give a table of results; `driftbandits split --sample` prints one")
-    if report and results and report.resolve() == results.resolve():
-        raise ValueError(f"the report would overwrite {results}")
-    if not all("=" in text for text in column or ()):
-        raise ValueError("write --column as ROLE=NAME, as in segment=device")
     logger = logging.getLogger("driftbandits")
     logger.addFilter(advise)
     try:
@@ -94,7 +84,7 @@ def split(
                 control_share=control_share,
                 metric=metric,
                 cumulative=cumulative,
-                columns=dict(text.split("=", 1) for text in column or ()),
+                columns=roles(column),
                 report=report,
                 decimal=decimal,
                 day_first=day_first,

@@ -16,6 +16,7 @@ from driftbandits.pricing import plan as plans
 from driftbandits.pricing.advice import Advice
 from driftbandits.pricing.rules import Rules
 from driftbandits.pricing.table import table_of
+from driftbandits.reports import report_path
 
 SAMPLE = Path(__file__).with_name("simulated-sales.csv")
 """The sales of a simulated grocer, from `benchmarks.shop_sample`."""
@@ -73,8 +74,7 @@ def price(
     for role, name in (columns or {}).items():
         if history.find(role) is None and (coming is None or coming.find(role) is None):
             raise ValueError(f"no column is named {name!r}; the header is {history.names!r:.300}")
-    if report is not None:
-        check_report(Path(report), sales, plan)
+    target = None if report is None else report_path(report, sales, plan)
     console = Console(stderr=True)
     parts = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     hidden = not (console.is_terminal if progress is None else progress)
@@ -92,11 +92,11 @@ def price(
         bar.update(task, description="Learning demand", total=len(panel.price), completed=0)
         advice = Advice(panel, products, coming is not None, rules, seed, lambda: bar.advance(task))
         table = table_of(advice)
-        if report is not None:
+        if target:
             from driftbandits.pricing.report import page
 
             bar.update(task, description="Writing the report")
-            Path(report).write_text(page(advice, table, history.title), "utf-8")
+            target.write_text(page(advice, table, history.title), "utf-8")
     return table
 
 
@@ -109,12 +109,3 @@ def rename(rows: Rows, columns: Mapping[str, str]) -> None:
                 rows.names[other] = "unused"
             rows.names[place] = role
     rows.table.rename(rows.names)
-
-
-def check_report(report: Path, *tables: object) -> None:
-    """Before the work, not after it."""
-    if not report.parent.is_dir():
-        raise FileNotFoundError(f"the report's folder, {report.parent}, does not exist")
-    paths = (Path(table) for table in tables if isinstance(table, str | Path))
-    if report.resolve() in (path.expanduser().resolve() for path in paths):
-        raise ValueError(f"the report would overwrite {report}")

@@ -9,6 +9,7 @@ import pandas as pd
 from bandit_core import checks
 from bandit_envs.files.rows import Rows
 from bandit_envs.files.source import File
+from driftbandits.reports import report_path
 from driftbandits.splitting import reading
 from driftbandits.splitting.columns import EXPECTED
 from driftbandits.splitting.plan import make_plan
@@ -56,6 +57,7 @@ def split(
     """
     floor = checks.number("floor", floor, 0, 1)
     cumulative = None if cumulative is None else checks.flag("cumulative", cumulative)
+    target = None if report is None else report_path(report, results)
     named = dict(columns or {})
     if results is None or (isinstance(results, pd.DataFrame) and results.columns.empty):
         results, named = (
@@ -69,8 +71,8 @@ def split(
     )
     history = reading.read(rows, named, metric, cumulative)
     plan = make_plan(history, arms, floor, control, control_share, looks_back=report is not None)
-    if report is not None:
+    if target:
         from driftbandits.splitting.report import page
 
-        Path(report).expanduser().write_text(page(plan), "utf-8")
+        target.write_text(page(plan), "utf-8")
     return plan.table

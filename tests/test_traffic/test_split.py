@@ -113,3 +113,11 @@ def test_the_command_prints_csv_or_json_and_advises_in_flags(tmp_path, capsys, m
     status, _, message = run("results.csv")
     assert (status, "--column ROLE=NAME" in message) == (2, True)
     assert run("results.csv", "--column", "arm=colour")[0] == 0
+
+
+def test_a_report_never_overwrites_the_table(tmp_path):
+    path, text = tmp_path / "results.csv", "date,arm,visits,conversions\n1,A,9,1\n1,B,9,2\n"
+    path.write_text(text)
+    with pytest.raises(ValueError, match="would overwrite"):
+        split(path, report=str(path))
+    assert path.read_text() == text

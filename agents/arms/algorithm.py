@@ -2,13 +2,15 @@
 
 import functools
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
 
 from agents.algorithm import Algorithm
 from agents.compiled import Bools, Constant, Floats, Ints, compiled, jit
 from agents.sampling import Random
+
+Seen = TypeVar("Seen")
 
 
 class ArmAlgorithm(Algorithm):
@@ -51,6 +53,20 @@ class ArmAlgorithm(Algorithm):
     @functools.cached_property
     def call_count_choices(self) -> Callable[[np.ndarray, int, Ints], bool]:
         return self.bind("count_choices", np.zeros(0, np.uint64), int, np.zeros(0, np.int64))
+
+    def decide_and_look(self, look: Callable[[int], Seen]) -> tuple[int, Seen]:
+        """Decide, and show `look` the arm before `commit` can change what would be chosen."""
+        advance, choose, commit = self.call_stages
+        self.skip(1)
+        advance()
+        arm = choose()
+        seen = look(arm)
+        commit(arm)
+        return arm, seen
+
+    @functools.cached_property
+    def call_stages(self) -> tuple[Callable[[], None], Callable[[], int], Callable[[int], None]]:
+        return self.bind("advance"), self.bind("choose"), self.bind("commit", int)
 
     def spare_generator(self) -> np.ndarray:
         """A state for trial choices, which is unrelated to the agent's own draws."""

@@ -91,12 +91,12 @@ class ArmAgent(Agent, ArmAlgorithm):
             rehearsal = None if draws is None or self.plans_batches else Rehearsal(self, draws)
             if rehearsal and self.steady and numbers:
                 self._act_steadily(numbers, mask, rehearsal)
+            elif rehearsal:
+                for _ in numbers:
+                    self._act_logged(mask, lambda arm: rehearsal.probabilities_of([arm])[0])
             else:
-                for number in numbers:
-                    arm = self.act(mask=mask)
-                    if rehearsal:
-                        [chance] = rehearsal.probabilities_of([arm])
-                        self.ledger.open(self.filed().waiting[number].changed(probability=chance))
+                for _ in numbers:
+                    self.act(mask=mask)
             if draws and numbers and (rehearsal is None or rehearsal.was_certain):
                 self._deal(self.handed_out(numbers))
             return self.handed_out(numbers)
@@ -113,8 +113,8 @@ class ArmAgent(Agent, ArmAlgorithm):
         with self.ledger.lock:
             rehearsal = Rehearsal(self, draws)
             self._brief(rehearsal.twin, mask, truth)
-        rehearsal.twin.call_decide()
-        return rehearsal.counts() / rehearsal.draws
+        _, counts = rehearsal.twin.decide_and_look(lambda _: rehearsal.counts())
+        return counts / rehearsal.draws
 
     @property
     def arm_names(self) -> tuple[str | None, ...]:
@@ -155,13 +155,27 @@ class ArmAgent(Agent, ArmAlgorithm):
         if self.validator.masked:
             self._use(self.validator)
 
+    def _act_logged(self, mask: ArrayLike | None, chance_of: Callable[[int], float]) -> None:
+        self._prepare(mask)
+        arm, chance = self.decide_and_look(chance_of)
+        self._open([Decision(self.clock, arm, chance)])
+
     def _act_steadily(self, numbers: range, mask: ArrayLike | None, rehearsal: Rehearsal) -> None:
-        self._brief(self, mask, None)
-        self.validator.masked = mask is not None
-        ledger, decide = self.filed(), self.call_decide
+        self._prepare(mask)
+        decide = self.call_decide
         arms = [decide() for _ in numbers]
+        self._open(decisions_from(numbers, arms, rehearsal.probabilities_of(arms)))
+
+    def _prepare(self, mask: ArrayLike | None) -> None:
+        if mask is not None or self.validator.masked or self.oracle:
+            self._brief(self, mask, None)
+            self.validator.masked = mask is not None
+        self.filed()
+
+    def _open(self, decisions: Iterable[Decision]) -> None:
+        ledger = self.ledger
         context = self.decision_context.copy() if len(self.decision_context) else None
-        for decision in decisions_from(numbers, arms, rehearsal.probabilities_of(arms)):
+        for decision in decisions:
             ledger.open(decision.in_context(context))
 
     def _deal(self, decisions: list[Decision]) -> None:

@@ -87,13 +87,12 @@ class ContextAgent(ArmAgent, ContextAlgorithm):
             masks = self._masks(mask, len(rows))
             self._admit(rows)
             spare = self.spare_generator()
-            for number, context, offered in zip(numbers, rows, masks, strict=True):
+            for context, offered in zip(rows, masks, strict=True):
                 self._show(context)
-                arm = ArmAgent.act(self, None, offered)
-                decision = self.filed().waiting[number]
                 if draws:  # The real choice counts as one more draw, as in `Rehearsal`.
-                    chance = self.chances(draws, spare, arm).item(arm)
-                    self.ledger.open(decision.changed(probability=chance))
+                    self._act_logged(offered, lambda arm: self.chances(draws, spare, arm).item(arm))
+                else:
+                    ArmAgent.act(self, None, offered)
             return self.handed_out(numbers)
 
     def probabilities(  # type: ignore[override]
@@ -106,8 +105,7 @@ class ContextAgent(ArmAgent, ContextAlgorithm):
         with self.ledger.lock:
             twin = self._twin(context)
             twin.offer(self.validator.offered(mask))
-            twin.call_decide()
-            return twin.chances(draws, self.spare_generator())
+            return twin.decide_and_look(lambda _: twin.chances(draws, self.spare_generator()))[1]
 
     def predict(self, context: object) -> dict[str, Any]:
         """Each arm's expected reward in this context, and its standard deviation."""
@@ -147,7 +145,7 @@ class ContextAgent(ArmAgent, ContextAlgorithm):
     # What follows is for subclasses.
 
     def chances(self, draws: int, spare: np.ndarray, chosen: int | None = None) -> Floats:
-        """Each arm's chance in the decision just made. A `chosen` arm is one more draw."""
+        """Each arm's chance in the choice just made. A `chosen` arm is one more draw."""
         counts = np.zeros(self.n_arms, np.int64)
         self.call_count_choices(spare, draws, counts)
         if chosen is None:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import agents
+from agents.compiled import compiled
 from agents.live.state import leaves
 from tests.live import act, carry_on, every_live_arm_agent, snapshot, veteran
 from tests.problems import ARM_AGENTS, ARMS
@@ -143,6 +144,29 @@ def test_probabilities_worked_by_hand():
     agent = agents.make("ucb", ARMS, seed=0)
     agent.warm_start(range(4), [0.1, 0.2, 0.9, 0.3])
     assert agent.act_many(1) == [(5, 2, 1.0)]
+
+
+class Restless(agents.ArmAgent):
+    """It picks at random, but never the arm that it played last."""
+
+    last: int
+
+    @compiled
+    def choose(self):
+        for arm in range(self.n_arms):
+            self.scores[arm] = arm != self.last
+        return self.best_arm()
+
+    @compiled
+    def commit(self, arm):
+        self.last = arm
+
+
+def test_probabilities_are_those_from_before_the_choice_is_committed():
+    agent = Restless(ARMS, seed=0)
+    assert agent.probabilities(draws=9000) == pytest.approx([0, 1 / 3, 1 / 3, 1 / 3], abs=0.02)
+    chances = [decision.probability for decision in agent.act_many(10, draws=9000)]
+    assert chances == pytest.approx([1 / 3] * 10, abs=0.02)
 
 
 def test_inverse_probabilities_weigh_every_arm_alike():

@@ -1,4 +1,4 @@
-"""Peak trackers that the first release saved, at several ages. By then the best price was 140."""
+"""Peak trackers that earlier releases saved, at several ages. By then the best price was 140."""
 
 import json
 from pathlib import Path
@@ -49,6 +49,18 @@ def test_sparse_sales_carry_on():
         agent.update(price, (price - 80) * (rng.random() < (200 - price) / 200))
     assert np.median(prices) == pytest.approx(140, abs=15)
     assert agent.learner.restarts == 0
+
+
+def test_late_zeros_that_were_counted_ahead_are_not_counted_again():
+    """It is of state version 3, and its zeros come 100 steps after its sales."""
+    agent = load("late-zeros")
+    assert agent.belief()["best_action"] == pytest.approx(139.1975, abs=1e-4)
+    before, waiting = agent.learner.batch.count, agent.pending()
+    for number, price, _ in waiting:
+        agent.update(price, 0.0, number)
+    assert (len(waiting) > 30, agent.learner.batch.count) == (True, before)
+    agent.update(agent.act(), 60.0)
+    assert agent.learner.batch.count == before + 1
 
 
 @pytest.mark.parametrize("name", ["opening", "long-lived"])

@@ -193,6 +193,37 @@ def test_placeholders_among_the_rewards_are_passed_over():
     assert losses[10:].mean() < 1
 
 
+def test_a_feed_that_sticks_at_a_likely_reward_is_passed_over():
+    agent, rng = tracker(), np.random.default_rng(0)
+    trade(agent, 17, 20, rng)
+    noise = agent.learner.model.noise.variance
+    trade(agent, 17, 15, rng, lambda rewards: np.full(24, 538.5))
+    assert agent.learner.model.noise.variance == pytest.approx(noise, rel=0.2)
+    assert trade(agent, 23, 20, rng)[6:].mean() < 3
+
+
+def test_rewards_without_noise_are_not_taken_for_sparse_sales():
+    agent = tracker()
+    for peak in [17] * 1000 + [23] * 500:
+        price = agent.act().item()
+        agent.update(price, (price - 5) * np.exp(-price / (peak - 5)))
+        assert agent.clock < 900 or agent.learner.screen.sale_share() == 1
+    assert agent.belief()["best_action"] == pytest.approx(23, abs=0.5)
+
+
+def test_a_peak_that_leaves_a_flat_curve_behind_is_found():
+    """Campaigns have taught it that the level leaps, so the fall looks like one more of them."""
+    found, campaigns = 0, ([(26, 100)] * 300 + [(26, 200)] * 150) * 6
+    for seed in range(20):
+        agent, rng = tracker(seed=seed), np.random.default_rng(seed)
+        for peak, height in campaigns + [(26, 100)] * 300 + [(12, 40)] * 400:
+            price = agent.act().item()
+            r = (price - 6) / (peak - 6)
+            agent.update(price, rng.normal(height * r * 7 / (6 + np.exp(7 * (r - 1))), 10))
+        found += abs(agent.belief()["best_action"] - 12) < 2
+    assert found >= 18
+
+
 def test_buyers_who_leave_the_present_price_are_followed():
     """Zeros in a row look like an outage, but other prices show that they are real."""
     agent, rng = tracker(10.0, 100.0), np.random.default_rng(0)

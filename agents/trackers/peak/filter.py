@@ -36,6 +36,7 @@ SPARE = COMBINED + 1
 TINY = 1e-30
 SCALING_STEP = 0.05
 """The depth follows the height in steps of this many sizes, which saves time."""
+SPARSE_DEGREES = 100.0
 RECENT = 200.0
 """How many steps a change counts as recent, on average."""
 
@@ -102,7 +103,10 @@ class Filter(Struct):
         """`locality` is how far the challenger may be unaffected by a move of the peak's height."""
         elapsed = max(batch.time() - self.time, 0.0)
         steps = max(elapsed, batch.count) if batch.time() >= self.time else 1.0
-        was_calm = self.weights[0] > 0.5
+        doubt = (
+            0.5 * sale_share
+        )  # Sparse sales leave every weight in doubt, even while all is calm.
+        was_calm = self.weights[0] > doubt
         self.time += elapsed
         pace = self.pace(sale_share)
         terms(peak, self.along)
@@ -112,12 +116,12 @@ class Filter(Struct):
         self.mix(steps * pace, pace, peak, batch.excess_variance() * (sale_share == 1))
         self.add_local_change(batch, peak, challenger, moved * pace * locality)
         self.predict(elapsed, rise * pace, pace)
-        self.observe(batch)
+        self.observe(batch, sale_share < 1)
         self.reweigh(steps * pace)
         self.combine()
         self.learn_noise(batch)
         self.changes.adapt_prior(self.beliefs, COMBINED, steps)
-        if was_calm and self.weights[0] <= 0.5:
+        if was_calm and self.weights[0] <= doubt:
             self.changed_at = self.time
 
     @compiled
@@ -209,8 +213,12 @@ class Filter(Struct):
             beliefs.indicators[k, CHANGED] *= recent
 
     @compiled
-    def observe(self, batch: MiniBatch) -> None:
-        """Update each belief, and score it by the log of a Student's t density of its errors."""
+    def observe(self, batch: MiniBatch, sparse: bool) -> None:
+        """Update each belief, and score it by the log of a Student's t density of its errors.
+
+        Sparse sales are scored as nearly normal. Most of their errors lie below the mean, so heavy
+        tails would favour whichever belief expects least.
+        """
         along = self.along
         differentiate(self.beliefs.means[COMBINED], self.slopes)
         for k in range(COMBINED):
@@ -223,7 +231,8 @@ class Filter(Struct):
             value = dot(along, self.beliefs.means[COMBINED]) + batch.errors[i]
             lead = max(batch.steps[i] - self.time, -self.priors.persistence)
             along[VELOCITY], along[TREND] = -lead * dot(along, self.slopes), lead * along[LEVEL]
-            noise, degrees = batch.noises[i] / batch.counts[i], self.noise.degrees(batch.counts[i])
+            noise = batch.noises[i] / batch.counts[i]
+            degrees = SPARSE_DEGREES if sparse else self.noise.degrees(batch.counts[i])
             for k in range(COMBINED):
                 square, variance = self.beliefs.observe(k, along, value, noise)
                 self.scores[k] -= (

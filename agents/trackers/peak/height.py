@@ -6,6 +6,10 @@ from agents.compiled import Constant, Struct, compiled
 from agents.trackers.peak.priors import Priors
 
 LEAP_MEMORY = 1000.0
+COLLAPSE = 0.6
+PATIENCE = 100
+"""The height has collapsed if, after a leap, it lies so many sizes lower than it has ever been, for
+so many steps."""
 
 
 class Height(Struct):
@@ -16,6 +20,9 @@ class Height(Struct):
     """The height at the last update, and two averages: over a long span and over a short one."""
     scaled: float
     """The height to which the depth of the curve was last adjusted."""
+    lowest: float
+    sunk: float
+    """The lowest that the long average has been, and how long the height has lain far lower."""
     leaps: float
     """How many leaps it has made lately."""
     diffusion: float
@@ -28,8 +35,12 @@ class Height(Struct):
 
     @compiled
     def restart(self, height: float) -> None:
-        self.latest = self.average = self.smoothed = self.scaled = height
-        self.volatility = self.diffusion = self.leaps = 0.0
+        self.latest = self.average = self.smoothed = self.scaled = self.lowest = height
+        self.volatility = self.diffusion = self.leaps = self.sunk = 0.0
+
+    @compiled
+    def has_collapsed(self) -> bool:
+        return self.sunk > PATIENCE
 
     @compiled
     def follow(self, height: float, steps: float, size: float, noise: float) -> tuple[float, float]:
@@ -47,5 +58,9 @@ class Height(Struct):
         if abs(gap) > self.priors.leap * size:
             self.smoothed, self.leaps, rise = height, self.leaps + 1, 0.0
         self.smoothed += rise
+        if self.leaps > 0.5 and height < self.lowest - COLLAPSE * size:
+            self.sunk += steps
+        else:
+            self.lowest, self.sunk = min(self.lowest, self.average), 0.0
         gradual = 1 / (1 + self.leaps / self.priors.leap_prior)
         return gradual * rise, gradual * share * moved * moved

@@ -90,7 +90,7 @@ class Learner(Struct):
         if opening.fitted:
             i = self.entry(x)
             error, z, value = self.measure(i, reward, step)
-            if self.screen.is_placeholder(reward, z):
+            if self.screen.is_placeholder(x, reward, z):
                 opening.sample.retract(reward)
                 return UPDATE if batch.size == PRICES else NOTHING
         if opening.due > 0 and opening.add(x, reward, scattered):
@@ -199,6 +199,7 @@ class Learner(Struct):
     def check_model(self) -> None:
         """Start afresh if the rewards are no longer on the scale that the model has learnt."""
         screen, baseline = self.screen, self.baseline
+        sample, height = self.opening.sample, self.optimum.height
         if screen.rescaled > RESCALED:
             screen.rescaled, self.model.noise.count = 0.0, 4.0
             explained = baseline.chosen_at and baseline.count - baseline.chosen_at < 3 * AFTERMATH
@@ -207,6 +208,8 @@ class Learner(Struct):
                 self.restart()
         elif screen.outliers >= BREAKDOWN:
             self.restart()
+        elif screen.calm > 0 and not screen.plausible(sample.origin + sample.unit * height):
+            self.restart()  # The curve has swollen until nothing is an outlier.
 
     @compiled
     def work(self, task: int, clock: int) -> None:

@@ -5,10 +5,11 @@ import numpy as np
 from agents.algorithm import State
 from agents.compiled import Floats
 from agents.live.migration import AS_BUILT, renamed
-from agents.live.state import leaves
+from agents.live.state import Leaf, leaves
 from agents.trackers.peak.basis import design
 from agents.trackers.peak.filter import COMBINED
 from agents.trackers.peak.learner import Learner
+from agents.trackers.peak.no_sale import NoSale
 from agents.trackers.peak.transfer import adopt
 
 RENAMED = {
@@ -41,11 +42,30 @@ MOVED = {
     "opening.unit": "opening.sample.unit",
     "model.noise.threshold": "screen.threshold",
 }
+ADDED_IN_4 = (
+    "learner.model.height.sunk",
+    "learner.screen.previous_point",
+    "learner.screen.repeats",
+    "scatter.sweep_length",
+    *(f"requests.{name}" for name in ("rewards", "wait", "sale_delay")),
+    *(f"no_sale.{name}" for name in NoSale.fields),
+)
 
 
 def as_version_2(state: State) -> State:
     """Arrays that were never written to are left out."""
     return renamed({path: value for path, value in state.items() if value is not AS_BUILT}, RENAMED)
+
+
+def from_version_3(state: State, fields: dict[str, Leaf]) -> State:
+    """In version 3, `imputed_from` stood still while the zeros were counted."""
+    state = {path: fields[path].get() for path in ADDED_IN_4} | state
+    state["learner.model.height.lowest"] = state["learner.model.height.average"]
+    if state["requests.imputed_from"]:
+        state["requests.imputed_from"] = state["requests.answered"] + 1
+    elif not state["requests.prompt_zeros"]:  # No sales were kept, so none can be met again.
+        state["requests.first"] = state["requests.last"] + 1
+    return state
 
 
 def opening_rewards(old: State) -> tuple[Floats, Floats]:

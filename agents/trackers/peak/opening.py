@@ -76,7 +76,7 @@ class Opening(Struct):
 
     @compiled
     def fit(self, into: Filter, baseline: Baseline, whitener: Whitener) -> float:
-        """Set the combined belief, the noise and the curve's size. Returns the share of ties."""
+        """Set the combined belief, the noise and the curve's size; return the share of zeros."""
         never_inline()
         noise, changes, priors, total = into.noise, into.changes, self.priors, -math.inf
         count, tied = self.prepare(baseline, whitener)
@@ -104,7 +104,7 @@ class Opening(Struct):
 
     @compiled
     def prepare(self, baseline: Baseline, whitener: Whitener) -> tuple[float, float]:
-        """Set the regressors and values. Returns how many rewards count, and the share of ties."""
+        """Set the regressors and values. Returns how many rewards count, and the share of zeros."""
         sample, count, tied = self.sample, 0.0, 0.0
         weights, quick = sample.weights, baseline.is_quick()
         whitener.restart()
@@ -119,7 +119,7 @@ class Opening(Struct):
                 weights[i] = whitener.advance(row, value, baseline.chosen)
             self.values[i] = value
             count += max(weights[i], 1.0) if weights[i] > 0 else 0.0
-            tied += weights[i] * sample.ties[i]
+            tied += weights[i] * (sample.rewards[i] == 0)
         return count, 0.0 if quick or sample.runs < 3 else tied / count
 
     @compiled

@@ -10,6 +10,8 @@ from agents.trackers.peak.sample import Sample
 GOLDEN = (math.sqrt(5) - 1) / 2
 ROUND = 6
 """Once there are probes to fall back on, no more scattered prices than this wait for rewards."""
+SWEEP = 13
+"""So many prices in a sweep leave no gap of more than a tenth of the range."""
 
 
 class Scatter(Struct):
@@ -20,20 +22,28 @@ class Scatter(Struct):
     answers: int
     """How many scattered prices this opening has asked for, and how many rewards came since."""
     first_step: int
+    sweep_length: int
+    """How many of them are spread over the whole range, whatever they pay."""
 
     def __init__(self, priors: Priors) -> None:
         self.priors = priors
 
     @compiled
     def restart(self) -> None:
-        self.count = self.answers = 0
+        self.count = self.answers = self.sweep_length = 0
+
+    @compiled
+    def sweep(self) -> None:
+        self.restart()
+        self.sweep_length = SWEEP
 
     @compiled
     def advance(self, step: int, rng: Random) -> None:
         if not self.count:
             self.phase, self.first_step = rng.uniform(), step
         self.count += 1
-        self.phase = (self.phase + GOLDEN) % 1 if self.count > 2 else self.phase
+        if self.count > 2 or self.sweep_length:
+            self.phase = (self.phase + GOLDEN) % 1
 
     @compiled
     def answer(self, step: int) -> bool:
@@ -49,6 +59,8 @@ class Scatter(Struct):
         and mostly around the first sales, as long as more are found there.
         """
         priors, (distinct, tied) = self.priors, sample.tally()
+        if self.count <= self.sweep_length:
+            return 2 * self.phase - 1
         if self.count <= 2:
             return priors.first_reach * (1 if (self.phase < 0.5) == (self.count == 1) else -1)
         if (

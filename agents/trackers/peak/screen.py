@@ -14,7 +14,9 @@ MOST = 1e4
 THRESHOLD_GROWTH = 1.15
 NEARBY = 0.04
 SPARSE = 0.3
-"""Rewards are sparse if more than this share of them are ties: zero, or the same as the last."""
+"""Rewards are sparse if more than this share of them are zeros."""
+STUCK = 5
+"""A reward that is repeated at so many new prices is a placeholder, however likely it looks."""
 TIE_MEMORY = 200.0
 BREAKDOWN = 10.0
 """The model has broken down at this many outliers, less half the ordinary rewards among them."""
@@ -27,7 +29,10 @@ class Screen(Struct):
     threshold: float
     """Beyond this many standard deviations lie outliers. It rises above those that keep coming."""
     previous: float
-    """The previous reward."""
+    previous_point: float
+    """The previous reward, and where it was earned."""
+    repeats: int
+    """At how many new prices in a row it has been repeated."""
     tie_share: float
     ties: int
     """How many zeros or placeholders have come in a row."""
@@ -59,7 +64,7 @@ class Screen(Struct):
 
     @compiled
     def sale_share(self) -> float:
-        """The share of the rewards that are not ties; 1 unless they are sparse."""
+        """The share of the rewards that are not zeros; 1 unless they are sparse."""
         return max(1 - self.tie_share, 1e-3) if self.tie_share > SPARSE else 1.0
 
     @compiled
@@ -68,25 +73,32 @@ class Screen(Struct):
         return 12 / self.sale_share()
 
     @compiled
-    def search_share(self) -> float:
-        """The share of decisions that look for buyers all over the range, after a run of ties."""
-        patience = self.longest_run() * (1 if self.previous == 0 else 50)
+    def search_share(self, opening: bool) -> float:
+        """The share of decisions that look for buyers all over the range, after a run of ties.
+
+        It waits much longer if they look like placeholders: other prices have paid the same, and
+        the curve that says they should not is past its `opening`.
+        """
+        placeholders = self.previous != 0 and self.repeats > 0 and not opening
+        patience = self.longest_run() * (50 if placeholders else 1)
         return self.priors.search_share * max(1 - patience / max(self.ties, 1), 0.0)
 
     @compiled
-    def is_placeholder(self, reward: float, z: float) -> bool:
+    def is_placeholder(self, x: float, reward: float, z: float) -> bool:
         """Whether a reward repeats the last one, although it is not what the model expects."""
         repeated, self.previous = reward == self.previous, reward
+        moved, self.previous_point = x != self.previous_point, x
+        self.repeats = self.repeats + moved if repeated else 0
         if self.sale_share() < 1:
             placeholder = repeated and (
                 self.ties > self.longest_run() if reward == 0 else not self.plausible(reward)
             )
         else:
-            placeholder = repeated and abs(z) > 2
+            placeholder = repeated and (abs(z) > 2 or (self.repeats >= STUCK and reward != 0))
         self.ties = self.ties + 1 if placeholder or reward == 0 else 0
         if not placeholder and (abs(z) <= self.threshold or self.sale_share() < 1):
             memory = TIE_MEMORY / self.sale_share() ** 0.75
-            self.tie_share += ((repeated or reward == 0) - self.tie_share) / memory
+            self.tie_share += ((reward == 0) - self.tie_share) / memory
         return placeholder
 
     @compiled
@@ -99,7 +111,8 @@ class Screen(Struct):
         """The verdict on a reward that is `z` standard deviations from its forecast."""
         size, sparse = abs(z), self.sale_share() < 1
         nearby = abs(x - self.suspect_point) < NEARBY
-        if size <= self.threshold or (sparse and self.plausible(reward)):
+        familiar = reward == self.suspect and reward != 0
+        if size <= (2 if familiar else self.threshold) or (sparse and self.plausible(reward)):
             self.lowest, self.highest = min(self.lowest, reward), max(self.highest, reward)
             self.calm, self.suspect_size = self.calm + 1, 0.0 if nearby else self.suspect_size
             self.follow_tails(size > 0.8 * self.threshold and not sparse)
@@ -108,7 +121,6 @@ class Screen(Struct):
                 gain = self.compare_sale(x, reward) if sparse else math.log(5) - 12 * z * z
                 self.rescaled = max(self.rescaled + max(gain, -6.0), 0.0)
             return ORDINARY
-        familiar = reward == self.suspect and reward != 0
         confirmed = not familiar and size < min(2 * self.suspect_size, MOST)
         verdict = SUSPECT
         if confirmed and (self.calm == 0 or nearby):

@@ -19,6 +19,7 @@ from agents.trackers.peak.basis import FREQUENCY, WAVES
 from agents.trackers.peak.changes import KINDS
 from agents.trackers.peak.fitted import FITTED
 from agents.trackers.peak.learner import Learner
+from agents.trackers.peak.no_sale import NoSale
 from agents.trackers.peak.opening import FIRST, LAST, SETTLED
 from agents.trackers.peak.priors import Priors
 from agents.trackers.peak.requests import ROOM, Requests
@@ -28,6 +29,11 @@ from agents.trackers.peak.window import LEEWAY, Window
 
 VAGUE = 0.1
 """An uncertainty of more than this share of the range says little about the best price."""
+SPARSE_UNCERTAINTY = 1.3
+"""A further factor on the uncertainty where sales are sparse, since a move is then seen late."""
+ANSWERED = 0.8
+NOISELESS = 0.02
+"""Rewards may be sales alone if a smaller share has come, with less noise than this, in sizes."""
 
 
 class PeakTracker(PriceAgent, name="peak-tracker"):
@@ -55,7 +61,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
     """
 
     leeway = LEEWAY
-    state_version = 3
+    state_version = 4
     state_basis: ClassVar[dict[str, Any]] = {"waves": WAVES, "frequency": FREQUENCY, "kinds": KINDS}
     prior_values: ClassVar[Mapping[str, float]] = FITTED
     """The fitting script tries others, in a subclass."""
@@ -66,6 +72,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
     scattering: bool
     """Whether the latest decision is a scattered price."""
     requests: Requests
+    no_sale: NoSale
     record: Record
 
     def __init__(self, action_space: Space, seed: int | None = None) -> None:
@@ -73,6 +80,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
         priors = Priors(self.prior_values)
         self.learner, self.scatter = Learner(priors), Scatter(priors)
         self.window, self.requests, self.record = Window(self.low, self.high), Requests(), Record()
+        self.no_sale = NoSale()
 
     @compiled
     def advance(self) -> None:
@@ -80,20 +88,35 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
         probes.advance(self.clock, self.rng)
         self.learner.used = self.learner.newest
         self.window.age += self.window.age > 0
-        self.scattering = not (opening.fitted and opening.explored) and (
-            not probes.planned or scatter.count - scatter.answers < ROUND
+        young = not (opening.fitted and opening.explored)
+        self.scattering = (
+            (young and (not probes.planned or scatter.count - scatter.answers < ROUND))
+            or scatter.count < scatter.sweep_length
+            or self.sees_only_sales()
         )
         if self.scattering:
             scatter.advance(self.clock, self.rng)
+
+    @compiled
+    def sees_only_sales(self) -> bool:
+        """Whether no zero has come, many rewards are missing, and the rest follow the price."""
+        requests, model = self.requests, self.learner.model
+        return (
+            not (requests.prompt_zeros or requests.imputed_from)
+            and self.record.count < ANSWERED * requests.answered
+            and self.learner.optimum.peak == 1
+            and math.sqrt(model.noise.variance) < NOISELESS * model.changes.size()
+        )
 
     @compiled
     def choose(self) -> float:
         learner, window = self.learner, self.window
         if self.scattering:
             return self.clip(window.price(self.scatter.point(learner.opening.sample)))
-        share = window.search_share() + learner.screen.search_share()
+        share = window.search_share(learner.screen.sale_share())
+        share += learner.screen.search_share(learner.opening.due > 0)
         if share and self.rng.uniform() < share:
-            return self.random_price()
+            return window.search(self.low, self.high, self.rng)
         rung = 2 * self.requests.rung / (window.high - window.low)
         return self.clip(window.price(learner.probes.pick(rung, self.rng)))
 
@@ -106,31 +129,51 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
         requests = self.requests
         self.record.add(step, price, reward)
         requests.compare(step, price)
+        if self.no_sale.changes_with(reward):
+            self.start_over()
+        reward -= self.no_sale.reward
+        requests.keep(step, price, reward)
         if requests.note_order(step, reward) and not requests.prompt_zeros:
-            self.window.reset(self.low, self.high)
-            self.start_afresh()  # All that it has seen are sales.
-        if reward == 0 and requests.imputed_from and step <= requests.answered:
-            return
+            self.start_over()  # It has seen only sales, and now meets them again among the zeros.
+        first, last, held = step, step, 0 < requests.imputed_from <= step and requests.knows(step)
+        if held:
+            first, last = requests.release()
+        elif reward == 0 and step < requests.imputed_from:
+            return  # It was counted before it came.
+        for now in range(first, last + 1):
+            if held:
+                price, reward = requests.prices[now % ROOM], requests.rewards[now % ROOM]
+            self.pass_on(price, reward, now)
+
+    @compiled
+    def pass_on(self, price: float, reward: float, step: int) -> None:
+        """Give a reward to the learner, unless it moves the window or lies far outside it."""
         learner, window, opening = self.learner, self.window, self.learner.opening
-        first = min(requests.first_silent(step), step) if reward else step
-        requests.answered = max(requests.answered, step)
-        for now in range(first, step + 1):
-            x = window.point(price if now == step else requests.prices[now % ROOM])
-            paid, restarts = reward if now == step else 0.0, learner.restarts
-            moved = paid != 0 and window.widen(x, self.low, self.high)
-            if not moved and abs(x) <= 1.000001 + 2 * LEEWAY:
-                scattering = not (opening.fitted and opening.explored)
-                task = learner.learn(x, paid, now, scattering and self.scatter.answer(now))
-                if scattering and paid != 0 and window.narrow(opening.sample):
-                    opening.fitted = learner.probes.planned = False
-                    opening.due = FIRST
-                    learner.optimum.forget()
-                elif task:
-                    learner.work(task, self.clock)
-            if moved:
-                self.start_afresh()
-            elif learner.restarts != restarts:
-                self.scatter.restart()
+        x, restarts = window.point(price), learner.restarts
+        moved = reward != 0 and window.widen(x, self.low, self.high)
+        if not moved and abs(x) <= 1.000001 + 2 * LEEWAY:
+            scattering = not (opening.fitted and opening.explored)
+            task = learner.learn(x, reward, step, scattering and self.scatter.answer(step))
+            if scattering and reward != 0 and window.narrow(opening.sample):
+                opening.fitted = learner.probes.planned = False
+                opening.due = FIRST
+                learner.optimum.forget()
+            elif task:
+                learner.work(task, self.clock)
+        if moved:
+            self.start_afresh()
+        elif learner.restarts != restarts:
+            self.scatter.restart()
+        elif opening.fitted and learner.model.height.has_collapsed():
+            # The peak may have gone far, and left a flat curve here that shows no way to it.
+            learner.restart()
+            self.scatter.sweep()
+
+    @compiled
+    def start_over(self) -> None:
+        """Start afresh on the whole range, since the window too rests on misread rewards."""
+        self.window.reset(self.low, self.high)
+        self.start_afresh()
 
     @compiled
     def start_afresh(self) -> None:
@@ -145,6 +188,9 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
         for price, reward in history:
             self.skip(1)
             self.call_learn(price, reward, self.clock)
+        leaves(self.scatter)["sweep_length"].set(
+            0
+        )  # A collapse in the past is no reason to search.
         opening = self.learner.opening
         vague = self.belief()["uncertainty"] > VAGUE * (self.high - self.low)
         if len(history) >= CROWD and not opening.explored:
@@ -163,7 +209,7 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
                 old.record.require(old.clock)
             super().carry_over(old)
             return
-        parts = ("learner.", "requests.", "record.", "window.")
+        parts = ("learner.", "no_sale.", "requests.", "record.", "window.")
         take_over(self, old, *(path for path in leaves(self) if path.startswith(parts)))
         window = self.window
         window.low = low if old.window.low > old.low else self.low
@@ -173,6 +219,8 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
         )
 
     def migrate(self, state: State, version: int) -> State:
+        if version == 3:
+            return migration.from_version_3(state, learnt.learnt(self))
         old, fields = migration.as_version_2(state), learnt.learnt(self)
         for path in fields.keys() & learnt.COMMON & old.keys():
             fields[path].set(old[path])
@@ -190,7 +238,9 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
 
     def belief(self) -> dict[str, Any]:
         learner, window = self.learner, self.window
-        spread = learner.optimum.uncertainty(learner.priors.uncertainty_scale)
+        scale = learner.priors.uncertainty_scale
+        scale *= SPARSE_UNCERTAINTY if learner.screen.sale_share() < 1 else 1.0
+        spread = learner.optimum.uncertainty(scale)
         spread *= (window.high - window.low) / 2
         return {
             "best_action": self.clip(window.price(learner.optimum.peak)),

@@ -1,6 +1,7 @@
 """The part of the price range that the curve describes: all of it, unless few prices sell."""
 
 from agents.compiled import Struct, compiled
+from agents.sampling import Random
 from agents.trackers.peak.sample import NARROW, Sample
 
 LEEWAY = 0.2
@@ -8,6 +9,8 @@ LEEWAY = 0.2
 CHANCE = 0.003
 """The window narrows if the chance of sales lying so close together is less than this, times
 the share of sales among the rewards there: rare sales get many chances to seem close."""
+DOUBT = 4.0
+"""How many times more it searches outside the window if sales are very rare."""
 PRESSURE = 40.0
 """It widens after this many more sales at an edge than elsewhere. One far beyond it is enough."""
 
@@ -29,9 +32,26 @@ class Window(Struct):
         self.low, self.high, self.pressure, self.age = low, high, 0.0, 0
 
     @compiled
-    def search_share(self) -> float:
-        """The share of decisions that look for buyers all over the range. It never quite ends."""
-        return 1 / (self.age + 20) + 1e-4 if self.age else 0.0
+    def search_share(self, sale_share: float) -> float:
+        """The share of decisions that look for buyers all over the range. It never quite ends.
+
+        Sparse sales may have lain close together by chance. It takes many misses to show that they
+        did not, so the search is then keener, and its age is counted in sales.
+        """
+        if not self.age:
+            return 0.0
+        return (1 + DOUBT * (1 - sale_share)) / (self.age * sale_share + 20) + 1e-4
+
+    @compiled
+    def search(self, low: float, high: float, rng: Random) -> float:
+        """A price from the whole range or, half the time, from a lesser stretch around the window.
+
+        In a wide range, buyers just beyond a narrow window would otherwise never be met.
+        """
+        width = self.high - self.low
+        reach = width * ((high - low) / width) ** (2 * rng.uniform())
+        low, high = max(low, self.low - reach), min(high, self.high + reach)
+        return low + (high - low) * rng.uniform()
 
     @compiled
     def point(self, price: float) -> float:

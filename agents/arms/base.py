@@ -93,7 +93,9 @@ class ArmAgent(Agent, ArmAlgorithm):
                 self._act_steadily(numbers, mask, rehearsal)
             elif rehearsal:
                 for _ in numbers:
-                    self._act_logged(mask, lambda arm: rehearsal.probabilities_of([arm])[0])
+                    self.act_with_probability(
+                        mask, lambda arm: rehearsal.probabilities_of([arm])[0]
+                    )
             else:
                 for _ in numbers:
                     self.act(mask=mask)
@@ -155,7 +157,10 @@ class ArmAgent(Agent, ArmAlgorithm):
         if self.validator.masked:
             self._use(self.validator)
 
-    def _act_logged(self, mask: ArrayLike | None, chance_of: Callable[[int], float]) -> None:
+    def act_with_probability(
+        self, mask: ArrayLike | None, chance_of: Callable[[int], float]
+    ) -> None:
+        """For a subclass's `act_many`, which holds the lock: open one decision, with its chance."""
         self._prepare(mask)
         arm, chance = self.decide_and_look(chance_of)
         self._open([Decision(self.clock, arm, chance)])

@@ -90,7 +90,9 @@ class ContextAgent(ArmAgent, ContextAlgorithm):
             for context, offered in zip(rows, masks, strict=True):
                 self._show(context)
                 if draws:  # The real choice counts as one more draw, as in `Rehearsal`.
-                    self._act_logged(offered, lambda arm: self.chances(draws, spare, arm).item(arm))
+                    self.act_with_probability(
+                        offered, lambda arm: self.chances(draws, spare, arm).item(arm)
+                    )
                 else:
                     ArmAgent.act(self, None, offered)
             return self.handed_out(numbers)

@@ -24,12 +24,14 @@ from evaluation.playing.compiled_loop import CompiledLoop
 from evaluation.playing.run import Run
 
 MIX = {
-    "plain": 0.22,
-    "timetable": 0.26,
-    "realistic": 0.16,
-    "experiment": 0.14,
-    "swinging": 0.11,
-    "slow": 0.07,
+    "plain": 0.2,
+    "timetable": 0.22,
+    "skewed": 0.05,
+    "realistic": 0.09,
+    "amounts": 0.08,
+    "experiment": 0.12,
+    "swinging": 0.14,
+    "slow": 0.06,
     "crowd": 0.04,
 }
 """The share of each kind of problem."""
@@ -81,6 +83,24 @@ def timetable(draw: ArmDraw, n_arms: int) -> ArmEnv:
     return PiecewiseBernoulliEnv(means=means, starts=starts, horizon=draw.horizon)
 
 
+def skewed(draw: ArmDraw, n_arms: int) -> ArmEnv:
+    """Lognormal rates, so that no mean is the highest possible. Some are drawn again."""
+    rng, share = draw.rng, draw.rng.uniform(0.2, 1)
+    starts = np.unique([0, *rng.integers(1, draw.horizon, rng.integers(0, 5))])
+    means = rng.lognormal(math.log(draw.scale(0.03, 0.3)), draw.scale(0.15, 0.7), (5, n_arms))
+    for row in range(1, len(starts)):
+        means[row] = np.where(rng.random(n_arms) < share, means[row], means[row - 1])
+    means = means[: len(starts)].clip(max=1)
+    return PiecewiseBernoulliEnv(means=means, starts=starts, horizon=draw.horizon)
+
+
+def amounts(draw: ArmDraw, n_arms: int) -> dict[str, Any]:
+    """Rewards that are sums of money."""
+    low = draw.rng.uniform(0.1, 0.7)
+    noise = draw.amounts(n_arms, low, 1)
+    return {"drift": draw.plain()["drift"], "mean_range": (low, 1), "noise": noise}
+
+
 def experiment(draw: ArmDraw) -> dict[str, Any]:
     """Close conversion rates that seldom change, mostly under a shared level."""
     top, switches = draw.scale(0.04, 0.25), draw.pick([0, 0, 0.3]) / draw.horizon
@@ -117,16 +137,18 @@ def drawn(number: int) -> Problem:
     n_arms = int(rng.choice([2, 3, 3, 3, 4, 5, 5, 5, 5, 6, 8, 10]))
     horizon = int(rng.choice([300, 1000, 3000, 5000, 5000, 10_000, 10_000, 10_000, 20_000]))
     if kind in ("experiment", "swinging", "slow"):
-        horizon = int(rng.integers(8000, 60_000 if kind == "slow" else 35_000))
+        horizon = int(rng.integers(8000, 80_000 if kind == "slow" else 35_000))
     elif kind == "crowd":
         n_arms, horizon = int(rng.integers(20, 150)), int(rng.integers(5000, 15_000))
     draw = ArmDraw(rng, horizon)
-    if kind == "timetable":
-        return Problem(timetable(draw, n_arms), {})
+    if kind in ("timetable", "skewed"):
+        return Problem((timetable if kind == "timetable" else skewed)(draw, n_arms), {})
     own = {"experiment": experiment, "swinging": swinging, "slow": slow}
     settings = own[kind](draw) if kind in own else draw.plain()
     if kind == "realistic":
         settings = draw.realistic(n_arms)
+    elif kind == "amounts":
+        settings = amounts(draw, n_arms)
     elif kind == "crowd" and rng.random() < 0.5:
         settings["drift"] = "none"
     late, delay = max(round(horizon / draw.scale(20, 200)), 1), {}

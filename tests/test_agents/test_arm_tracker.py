@@ -182,6 +182,15 @@ def test_a_file_of_the_first_model_keeps_its_belief_and_carries_on(name):
     assert np.mean(play(agent, table[:, ::-1])[1500:] == 0) > 0.9
 
 
+def test_a_file_with_an_impossible_trend_keeps_its_belief_and_carries_on():
+    file = FIRST_MODEL.with_name("arm-tracker-4") / "refunds.json"
+    agent, saved = agents.load(file), json.loads(file.with_suffix(".belief").read_bytes())
+    assert agent.belief()["means"] == pytest.approx(saved["means"], abs=0.02)
+    assert agent.forecaster.scale.varied == 4
+    assert agent.forecaster.absolute.trending.states[:, -1].min() > 0
+    assert np.mean(play(agent, 30 * coins([0.03, 0.04, 0.15, 0.05], 6000))[4000:] == 2) > 0.8
+
+
 def test_a_file_of_the_first_model_that_placeholders_had_spoilt_recovers():
     agent = agents.load(FIRST_MODEL / "spoilt.json")
     table = np.random.default_rng(0).normal([200, 230, 260], 40, (3000, 3))

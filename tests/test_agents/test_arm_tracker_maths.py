@@ -1,5 +1,6 @@
 """The parts of `arm-tracker` against SciPy, brute force and hand-worked cases."""
 
+import dataclasses
 import itertools
 
 import gymnasium as gym
@@ -158,8 +159,46 @@ def test_a_new_prior_leaves_the_kalman_filter_with_the_same_rewards():
     assert (mean, variance) == pytest.approx(((0.1 * 20 + 2) / 26, 20 / 26), rel=1e-4)
 
 
+@pytest.mark.parametrize("growth", [0.05, 3.0, 400.0])
+def test_a_new_prior_divides_the_information_about_a_trend_by_its_growth(growth):
+    world = started(Drifting(FITTED, 1, smooth=True), 0)
+    for step, reward in [(1, 0.2), (5, 0.9), (6, 0.4), (40, 0.7), (90, 0.8), (300, 0.6)]:
+        world.observe(seen(0, reward, step, 50.0), yes_or_no(1), uniform(1))
+    before = world.states[0].T.copy()
+    world.change_prior(0.5, 0.3, growth)
+    for (mean, slope, p, q, r), after in zip(before, world.states[0].T, strict=True):
+        precision = np.linalg.inv([[p, q], [q, r]])
+        covariance = np.linalg.inv(np.eye(2) + (precision - np.eye(2)) / growth)
+        means = covariance @ ((precision @ [mean, slope] - [0.5, 0]) / growth + [0.3, 0])
+        assert after == pytest.approx([*means, *covariance[np.triu_indices(2)]], abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_trends_covariance_stays_between_zero_and_the_priors_as_that_changes(seed):
+    world, rng = started(Drifting(FITTED, 1, smooth=True), 0), np.random.default_rng(seed)
+    for step in range(1, 600):
+        world.observe(seen(0, rng.random(), step, 20.0), yes_or_no(1), uniform(1))
+        if step % 100 == 0:
+            world.change_prior(0.5, 0.5, rng.choice([0.1, 30, 300]))
+            _, _, p, q, r = world.states[0]
+            variances = np.linalg.eigvalsh(np.array([[p, q], [q, r]]).T)
+            assert -1e-9 < variances.min() <= variances.max() < 1 + 1e-6
+
+
+def test_rewards_that_a_level_may_explain_count_as_one_normal_measurement():
+    world, exposure, value, usual = Switching(FITTED, 1, together=False), 3.0, 0.1, 0.4
+    counts, wins = np.array([1e4, 30, 0]), np.array([4000.0, 6, 0])
+    pooled = Observation(0, 1, 0.3, 1.0, 9.0, 0.8, exposure, value, False, usual)
+    world.predict(counts, wins, pooled, yes_or_no(1), uniform(1), 1)
+    mean, variance = stats.beta.stats(1 + wins, 1 + counts - wins)
+    noise = usual * (1 - usual) / (FITTED.lone_evidence * exposure)
+    exact = stats.norm.pdf(value, mean, np.sqrt(variance + noise))
+    assert world.likelihoods[:3] / world.likelihoods[0] == pytest.approx(exact / exact[0], rel=0.01)
+
+
 def test_the_level_of_one_run_and_an_arms_share_of_it_worked_by_hand():
-    level, k = Level(FITTED, 2), FITTED.level_wins
+    k, fixed = FITTED.level_wins, dataclasses.replace(FITTED, level_span=1e12, level_floor=0.0)
+    level = Level(fixed, 2)
     level.restart(1)
     level.means[:] = 0.2, 0.4
     for arm, trials, wins in [(0, 50.0, 4), (1, 200.0, 41)]:
@@ -171,6 +210,18 @@ def test_the_level_of_one_run_and_an_arms_share_of_it_worked_by_hand():
     leader = (k + 20) / whole, (k / whole) ** 2 + 20 / whole, level.factor, 10 / whole
     assert level.contrast(1) == pytest.approx(leader)
     assert level.contrast(0).weight == pytest.approx(1)
+
+
+@pytest.mark.parametrize("shape", [3, 60])
+def test_the_size_of_the_levels_swings_is_learnt(shape):
+    level, rng = Level(dataclasses.replace(FITTED, level_floor=0.0), 1), np.random.default_rng(0)
+    level.restart(0)
+    level.means[:], scale, population, variances = 0.1, yes_or_no(1), uniform(1), []
+    for step, factor in enumerate(np.repeat(rng.gamma(shape, 1 / shape, 300), 100).tolist(), 1):
+        level.extend_streak(seen(0, rng.binomial(100, 0.1 * factor) / 100, step, 100.0))
+        level.end_streak(scale, population)
+        variances.append(1 / level.shape)
+    assert np.mean(variances[15_000:]) == pytest.approx(1 / shape, rel=0.3)
 
 
 def test_an_overfull_backlog_keeps_each_arms_count_and_sum_and_roughly_their_times():

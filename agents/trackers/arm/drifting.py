@@ -101,16 +101,25 @@ class Drifting(World):
 
     @compiled
     def change_prior(self, old_centre: float, centre: float, growth: float) -> None:
-        """Keep the rewards that each state stands for, as the prior's size grows by a factor."""
+        """Keep the rewards that each state stands for, as the prior's size grows by a factor.
+
+        Their information P⁻¹ - I is divided by it, so P → M⁻¹P with M = P + (I - P)/growth.
+        """
+        kept = 1 / growth
+        pull = centre - kept * old_centre
         for arm in range(len(self.times)):
             state = self.states[arm]
-            for h in range(N_RATES):
-                p, q = state[MEAN_VARIANCE, h], state[COVARIANCE, h]
-                ratio = 1 / (p + (1 - p) / growth)
-                from_rewards = state[MEAN, h] - p * old_centre
-                state[MEAN, h] = ratio * (p * centre + from_rewards / growth)
-                state[MEAN_VARIANCE, h], state[COVARIANCE, h] = min(p * ratio, 1.0), q * ratio
-                state[SLOPE_VARIANCE, h] += q * q / p * (ratio - 1)
+            p, r = by_rate(state[MEAN_VARIANCE]), by_rate(state[SLOPE_VARIANCE])
+            q = by_rate(state[COVARIANCE])
+            a, b, d = kept + (1 - kept) * p, (1 - kept) * q, kept + (1 - kept) * r
+            mean = kept * by_rate(state[MEAN]) + p * pull
+            slope = kept * by_rate(state[SLOPE]) + q * pull
+            unit = 1 / (a * d - b * b)
+            store(state[MEAN], unit * (d * mean - b * slope))
+            store(state[SLOPE], unit * (a * slope - b * mean))
+            store(state[MEAN_VARIANCE], min(unit * (d * p - b * q), 1.0))
+            store(state[COVARIANCE], unit * kept * q)
+            store(state[SLOPE_VARIANCE], min(unit * (a * r - b * q), 1.0))
 
     @vectorised
     def forecast(

@@ -69,7 +69,7 @@ class Forecaster(Struct):
         width = scale.highest - scale.lowest
         value = scale.observe(arm, reward, absolute.population.spread)
         place, trials = scale.wins(1.0, value), scale.trials(arm)
-        seen = Observation(arm, step, place, trials, 1.0, 1.0, 1.0, value, stale)
+        seen = Observation(arm, step, place, trials, 1.0, 1.0, 1.0, value, stale, 0.0)
         likelihood = absolute.observe(seen, scale)
         self.rewards += 1
         if scale.highest - scale.lowest > 1.2 * width:  # Places have come to mean something else.
@@ -115,9 +115,10 @@ class Forecaster(Struct):
         mean = self.relative.means[seen.arm]
         exposure = weight / gain * level * (1.1 - mean) / (1.1 - min(level * mean, 1.0))
         value = self.scale.floor + self.scale.span * (mean + gain * (place / level - mean))
-        return Observation(
-            seen.arm, seen.step, place, seen.trials, weight, level, exposure, value, seen.stale
-        )
+        if self.scale.highest == self.scale.lowest:  # With no units yet, rounding could be huge.
+            value = 0.0
+        arm, step, trials, usual = seen.arm, seen.step, seen.trials, 0.0 if witnessed else mean
+        return Observation(arm, step, place, trials, weight, level, exposure, value, False, usual)
 
     @inlined
     def compare(self, absolute: float, relative: float) -> None:
@@ -133,7 +134,8 @@ class Forecaster(Struct):
         priors, absolute, relative = self.priors, self.absolute, self.relative
         # What lasts of the level is in part an error that all the relative means share.
         lasting = (self.rewards - self.last_fit) / (priors.level_memory * self.rewards)
-        relative.rescale(self.level.factor ** min(lasting, 1.0), self.scale.floor)
+        if self.scale.highest > self.scale.lowest:
+            relative.rescale(self.level.factor ** min(lasting, 1.0), self.scale.floor)
         absolute.refit(now, self.scale, self.mixture)
         relative.refit(now, self.scale, self.mixture)
         for arm in range(len(self.sums)):

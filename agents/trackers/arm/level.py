@@ -17,6 +17,9 @@ from agents.trackers.arm.world import CEILING, N_RATES, by_rate
 LOWEST = 0.01
 """The level is never taken to be less."""
 
+NARROWEST = 300.0
+"""The shape of its distribution is at most this, so that it can still show a new swing."""
+
 LASTING = 4
 """The level changes at one of this many fastest rates. One that stayed would not be a level."""
 
@@ -53,12 +56,14 @@ class Level(Switching):
     streak_trials: float
     streak_wins: float
     """The latest rewards, all of one arm. To save time they wait to be learnt as one."""
+    shape: float
+    """That of the Gamma distribution, in wins. Its variance is 1/shape."""
     factor: float
     """The level expected on the next step."""
 
     def __init__(self, priors: Priors, n_arms: int) -> None:
         super().__init__(priors, n_arms, together=True)
-        self.means = np.zeros(n_arms)
+        self.means, self.shape = np.zeros(n_arms), priors.level_wins
         self.wins, self.expected, self.chances = np.zeros(RUNS), np.zeros(RUNS), np.zeros(RUNS)
         rates = priors.level_pace ** -np.arange(N_RATES) * (np.arange(N_RATES) < LASTING)
         self.rate_prior = rates / rates.sum()
@@ -66,6 +71,7 @@ class Level(Switching):
     @compiled
     def restart(self, step: int) -> None:
         self.reset(step)
+        self.shape = self.priors.level_wins
         self.streak_length, self.streak_trials, self.streak_wins = 0, 0.0, 0.0
         for h in range(N_RATES):
             self.posterior[h] = self.rate_prior[h]
@@ -82,15 +88,16 @@ class Level(Switching):
     def end_streak(self, scale: Scale, population: Population) -> None:
         arm, step, trials = self.streak_arm, self.streak_step, self.streak_trials
         place, stale = min(self.streak_wins / trials, 1.0), False
-        seen = Observation(arm, step, place, trials, 1.0, 1.0, trials, place, stale)
+        seen = Observation(arm, step, place, trials, 1.0, 1.0, trials, place, stale, 0.0)
+        self.fit_shape(self.streak_length, population)
         self.observe(seen, scale, population)
         self.estimate()
         self.streak_length, self.streak_trials, self.streak_wins = 0, 0.0, 0.0
 
     @vectorised
     def add_up(self) -> None:
-        wins = self.priors.level_wins + load(self.totals[0], RUNS)
-        expected = self.priors.level_wins + load(self.counts[0], RUNS) * self.means[0]
+        wins = self.shape + load(self.totals[0], RUNS)
+        expected = self.shape + load(self.counts[0], RUNS) * self.means[0]
         for arm in range(1, len(self.means)):
             wins += load(self.totals[arm], RUNS)
             expected += load(self.counts[arm], RUNS) * self.means[arm]
@@ -135,9 +142,25 @@ class Level(Switching):
             factor += chance * self.wins[i] / self.expected[i]
         self.factor = max(factor, LOWEST)
 
+    @compiled
     def variance(self) -> float:
-        levels = self.wins / self.expected
-        return float(self.chances @ (levels / self.expected + (levels - self.factor) ** 2))
+        expected = load(self.expected, RUNS)
+        levels = load(self.wins, RUNS) / expected
+        errors = levels - self.factor
+        return total(load(self.chances, RUNS) * (levels / expected + errors * errors))
+
+    @inlined
+    def fit_shape(self, rewards: int, population: Population) -> None:
+        """Online EM: the prior's variance follows the expected square of the level's swing.
+
+        Swings that the arms' means have taken for their own are missing from that. They widen the
+        population of means, and so come back as a floor. That stops at the first variance.
+        """
+        swing, variance = self.variance() + (self.factor - 1) ** 2, 1 / self.shape
+        variance += (swing - variance) * rewards / (rewards + self.priors.level_span)
+        least = self.priors.level_floor * (population.spread / population.mean) ** 2
+        least = min(least, 1 / self.priors.level_wins)
+        self.shape = min(max(1 / max(variance, least), 1.0), NARROWEST)
 
     @vectorised
     def contrast(self, arm: int) -> Contrast:
@@ -147,7 +170,7 @@ class Level(Switching):
         1. The prior's share s gives the score of the marginal likelihood, and s² its information.
         The others' share counts twice, so that two arms that take turns both learn in full.
         """
-        mean, prior_wins = self.means[arm], self.priors.level_wins
+        mean, prior_wins = self.means[arm], self.shape
         weight, level, information, others = 1e-30, 1e-30, 1e-30, 0.0
         for i in range(RUNS):
             unit, chance = 1 / self.expected[i], self.chances[i]

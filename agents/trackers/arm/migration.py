@@ -5,9 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from agents.algorithm import State
+from agents.compiled import Floats
 from agents.live.migration import AS_BUILT, renamed
+from agents.trackers.arm.drifting import COVARIANCE, MEAN_VARIANCE, SLOPE, SLOPE_VARIANCE
 from agents.trackers.arm.model import KINDS
 from agents.trackers.arm.priors import FITTED
+from agents.trackers.arm.scale import SEMIVARIANCE
+from agents.trackers.arm.screen import RECENT
 from agents.trackers.arm.switching import RUNS
 
 RENAMED = {
@@ -50,9 +54,30 @@ def from_version_2(old: State) -> State:
     return state
 
 
-def from_version_3(old: State, paths: Iterable[str]) -> State:
-    """The fields that earlier versions lacked start as in a new agent, and soon fill."""
-    return dict.fromkeys(paths, AS_BUILT) | old
+def from_version_4(old: State, paths: Iterable[str]) -> State:
+    """Also from version 3. The fields that they lacked start as in a new agent, and soon fill."""
+    state: State = dict.fromkeys(paths, AS_BUILT) | old
+    if (latest := state.pop("screen.latest", AS_BUILT)) is not AS_BUILT:
+        state["screen.recent"] = np.repeat(latest[:, None], RECENT, axis=1)
+    if (sums := state["forecaster.scale.own"]) is not AS_BUILT:
+        state["forecaster.scale.varied"] = int(np.count_nonzero(sums[:, SEMIVARIANCE]))
+    if state["forecaster.rewards"]:
+        state["opening.sales_left"] = 0
+    for model in ("absolute", "relative"):
+        if (states := state[path := f"forecaster.{model}.trending.states"]) is not AS_BUILT:
+            state[path] = with_possible_slopes(states)
+    return state
+
+
+def with_possible_slopes(states: Floats) -> Floats:
+    """A slope is forgotten if its covariance did not lie between 0 and the prior's."""
+    states = states.copy()
+    by_entry = states.transpose(1, 0, 2)
+    p, q, r = by_entry[[MEAN_VARIANCE, COVARIANCE, SLOPE_VARIANCE]]
+    spoilt = ~(q * q <= np.minimum(p * r, (1 - p) * (1 - r)) + 1e-9)
+    by_entry[SLOPE, spoilt] = by_entry[COVARIANCE, spoilt] = 0
+    by_entry[SLOPE_VARIANCE, spoilt] = 1
+    return states
 
 
 def level_of_one(old: State) -> State:

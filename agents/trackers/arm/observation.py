@@ -21,3 +21,5 @@ class Observation(NamedTuple):
     """It says as much as `exposure` rewards of this `value` would at a level of 1."""
     stale: bool
     """Whether it came so late that it is no test of what is believed now."""
+    usual: float = 0.0
+    """If the level may explain part of it: the place of the arm's mean so far. Otherwise 0."""

@@ -42,6 +42,8 @@ class Priors(Struct):
     """The chance that a real-valued reward says nothing about which run is the right one."""
     margin: float
     """How far beyond the rewards a noiseless mean may lie, in sds of the population."""
+    unseen_amount: float
+    """An arm that has not yet paid may pay this many times the range; less once others have."""
 
     uniform_log_odds: float
     uniform_log_odds_binary: float
@@ -70,7 +72,13 @@ class Priors(Struct):
     relative_pace: float
     """Under a level, the arms' prior odds of each rate against the next slower are this much."""
     level_wins: float
-    """The shape of a new level's Gamma distribution: its variance is 1/level_wins."""
+    """At first, the shape of a new level's Gamma distribution: its variance is 1/level_wins."""
+    level_span: float
+    """That variance is learnt from about this many of the latest rewards."""
+    level_floor: float
+    """It shrinks no further than this many times the relative variance of the arms' means."""
+    lone_evidence: float
+    """The share of what a lone arm's rewards say about its own change that is believed."""
     level_pace: float
     """The level's prior odds of each rate against the next slower."""
     level_renewal: float
@@ -110,54 +118,58 @@ class Priors(Struct):
 
 
 FITTED = Priors(
-    together=0.487,
-    apart=0.381,
-    wandering=0.0927,
-    trending=0.135,
-    rate_64=0.176,
-    rate_256=1.96,
-    rate_1k=0.989,
-    rate_4k=1.22,
-    rate_16k=0.311,
-    rate_65k=0.0357,
-    rate_262k=0.00774,
-    still=0.637,
-    visibility=76.5,
-    mixing=0.0277,
-    renewal=3.25e-07,
-    calm_decay=0.000112,
-    alertness=0.288,
-    outliers=0.00262,
+    together=0.466,
+    apart=0.403,
+    wandering=0.0899,
+    trending=0.12,
+    rate_64=0.187,
+    rate_256=2.0,
+    rate_1k=0.997,
+    rate_4k=1.35,
+    rate_16k=0.386,
+    rate_65k=0.0346,
+    rate_262k=0.00893,
+    still=0.602,
+    visibility=88.5,
+    mixing=0.0265,
+    renewal=3.89e-07,
+    calm_decay=0.000118,
+    alertness=0.301,
+    outliers=0.0024,
     margin=0.485,
-    uniform_log_odds=5.2,
-    uniform_log_odds_binary=7.93,
-    rare_wins=0.953,
-    narrower_log_odds=0.306,
-    variance_inflation=2.62,
-    switch_inflation=1.62,
-    unseen_inflation=0.818,
-    shared=0.0678,
-    shared_noise=0.804,
-    fast_is_shared=88.8,
-    shared_mixing=0.000177,
-    relative_pace=0.589,
-    level_wins=7.36,
-    level_pace=1.19,
-    level_renewal=1.36e-05,
-    level_memory=1.21,
-    leader_penalty=0.468,
-    linear_bonus=0.616,
-    root_bonus=1.93,
-    disagreement=0.382,
-    check_lifetime=0.397,
-    run_lifetime=0.6,
-    drift_lifetime=0.376,
-    relative_boldness=1.13,
-    crowd_boldness=0.509,
-    pending_weight=2.85,
-    delay_cost=1.31,
-    least_horizon=464.0,
-    horizon_factor=4.34,
-    horizon_per_arm=5.83,
-    horizon_noise=80.5,
+    unseen_amount=4.48,
+    uniform_log_odds=5.16,
+    uniform_log_odds_binary=8.08,
+    rare_wins=0.866,
+    narrower_log_odds=0.301,
+    variance_inflation=2.81,
+    switch_inflation=1.81,
+    unseen_inflation=0.641,
+    shared=0.0635,
+    shared_noise=0.778,
+    fast_is_shared=91.4,
+    shared_mixing=0.000202,
+    relative_pace=0.576,
+    level_wins=7.15,
+    level_span=778.0,
+    level_floor=0.469,
+    lone_evidence=0.587,
+    level_pace=1.2,
+    level_renewal=1.35e-05,
+    level_memory=1.27,
+    leader_penalty=0.462,
+    linear_bonus=0.596,
+    root_bonus=1.85,
+    disagreement=0.41,
+    check_lifetime=0.402,
+    run_lifetime=0.597,
+    drift_lifetime=0.398,
+    relative_boldness=1.15,
+    crowd_boldness=0.498,
+    pending_weight=2.72,
+    delay_cost=1.26,
+    least_horizon=442.0,
+    horizon_factor=4.35,
+    horizon_per_arm=5.52,
+    horizon_noise=90.4,
 )

@@ -1,5 +1,7 @@
 """Rewards of any size and sign as Bernoulli trials: their range, and what one is worth."""
 
+import math
+
 import numpy as np
 
 from agents.compiled import Bools, Constant, Floats, Struct, compiled, inlined, jit
@@ -30,6 +32,8 @@ class Scale(Struct):
     """Means lie from `floor` to `floor + span`: the rewards' range, with a margin."""
     margin: float
     started: bool
+    varied: int
+    """How many arms have had rewards that differ."""
     seen: Bools
     latest: Floats
     pooled: Floats
@@ -47,6 +51,7 @@ class Scale(Struct):
     def reset(self) -> None:
         self.origin = self.lowest = self.highest = self.margin = 0.0
         self.floor, self.span, self.started = -0.5, 1.0, False
+        self.varied = 0
         self.seen.fill(False)
         self.pooled.fill(0.0)
         self.own.fill(0.0)
@@ -56,10 +61,41 @@ class Scale(Struct):
         """The sum of the places y of `count` rewards that add up to `total`."""
         return min(max((total - count * self.floor) * (1 / self.span), 0.0), count)
 
+    @inlined
+    def is_yes_or_no(self) -> bool:
+        least, most = self.origin + self.lowest, self.origin + self.highest
+        return self.margin == 0 and most == 1 and least * (1 - least) == 0
+
+    @inlined
+    def awaits_sale(self, arm: int) -> bool:
+        """Whether the arm has paid nothing but the least, while what it would pay is unknown.
+
+        That is known of yes-or-no rewards, and once two arms have paid one and the same amount.
+        """
+        if self.own[arm, SEMIVARIANCE] > 0 or self.latest[arm] > self.lowest or not self.seen[arm]:
+            return False
+        known = self.is_yes_or_no() or (self.margin == 0 and self.varied > 1)
+        return self.highest > self.lowest and not known
+
+    @inlined
+    def is_owed_a_pull(self, arm: int, pending: float, now: int) -> bool:
+        """An arm that is untried, or has paid only zeros, may have a mean above the range.
+
+        No index shows that. So among n arms it gets 2√t/n of the first t pulls.
+        """
+        if self.seen[arm]:
+            in_doubt = self.origin + self.lowest == 0 and self.awaits_sale(arm)
+        else:
+            in_doubt = self.started and not self.is_yes_or_no()
+        pulls: float = self.seen[arm] + self.own[arm, PAIRS] + pending
+        return in_doubt and (pulls + 1) * len(self.own) <= 2 * math.sqrt(now)
+
     @compiled
     def trials(self, arm: int) -> float:
-        """ω: that of all arms together, or less if this arm is noisier than the rest."""
+        """ω: that of all arms together, or less if this arm may be noisier than the rest."""
         pooled, own, margin = self.pooled, self.own[arm], self.margin
+        if self.awaits_sale(arm):
+            return 1 / (1 + (self.priors.unseen_amount - 1) / max(self.varied, 1))
         if margin == 0:
             return 1.0
         pseudo_count = 1 / (1 + pooled[PAIRS])
@@ -85,6 +121,7 @@ class Scale(Struct):
         if self.seen[arm]:
             unit = 1 / width if width > 0 else 0.0
             y, z = (value - self.lowest) * unit, (self.latest[arm] - self.lowest) * unit
+            self.varied += self.own[arm, SEMIVARIANCE] == 0 < (y - z) * (y - z) / 2
             add_pair(pooled, y, z)
             add_pair(self.own[arm], y, z)
         self.latest[arm], self.seen[arm] = value, True

@@ -10,6 +10,9 @@ OPENING, SETTLED = 10, 40
 NEAR, FAR = 0.5, 3.0
 """A reward this many widths outside the range is wild if it repeats; and in any case."""
 
+FIRST_SALE = 100.0
+"""An arm's first sale is not wild unless it lies this many widths above the range."""
+
 NEW_UNITS, STUCK = 12, 5000
 """Wild rewards are the new normal after this many that differ, or this many of any kind."""
 
@@ -18,6 +21,9 @@ NARROW = 8
 
 LONGEST_WAIT = 1500
 """No more rewards that differ are needed to show that."""
+
+RECENT = 4
+"""It takes this many rewards of an arm to show that it has come into that part."""
 
 NOBODY, SEVERAL = -1, -2
 
@@ -35,8 +41,8 @@ class Screen(Struct):
     previous: float
     n_distinct: int
     """How many rewards within the range differed from the one before."""
-    latest: Floats
-    """By arm: its latest reward that counted, or NaN."""
+    recent: Floats
+    """By arm: its latest rewards that counted, newest first, or NaN. Zeros in a row are one."""
     suspect: int
     """The arm that must be tried next, to tell whether rewards are to be believed."""
 
@@ -60,7 +66,7 @@ class Screen(Struct):
     """That arm."""
 
     def __init__(self, n_arms: int) -> None:
-        self.latest = np.zeros(n_arms)
+        self.recent = np.zeros((n_arms, RECENT))
 
     @compiled
     def reset(self) -> None:
@@ -69,15 +75,17 @@ class Screen(Struct):
         self.n_distinct = self.spell_length = self.lone_spells = self.stretch_distinct = 0
         self.suspect = self.checked = NOBODY
         self.usual_stretch, self.next_check = 0.0, 0
-        self.latest.fill(np.nan)
+        self.recent.fill(np.nan)
 
     @compiled
-    def admit(self, arm: int, reward: float, number: int) -> float:
+    def admit(self, arm: int, reward: float, number: int, awaits_sale: bool) -> float:
         """What the reward counts as, or NaN if it does not count."""
         differs, self.previous = reward != self.previous, reward
         width = self.highest - self.lowest
         beyond = max(self.lowest - reward, reward - self.highest)
         reach = NEAR if self.n_distinct >= SETTLED and not (differs and self.spell_length) else FAR
+        if awaits_sale and reward > self.highest and not self.spell_length:
+            reach = FIRST_SALE
         if self.n_distinct >= OPENING and beyond > reach * width > 0:
             self.extend_spell(arm, differs, number)
             if self.spell_length > 1:
@@ -98,7 +106,11 @@ class Screen(Struct):
     @inlined
     def include(self, arm: int, reward: float) -> None:
         self.lowest, self.highest = min(self.lowest, reward), max(self.highest, reward)
-        self.latest[arm] = reward
+        recent = self.recent[arm]
+        if reward != 0 or recent[0] != 0:
+            for i in range(RECENT - 1, 0, -1):
+                recent[i] = recent[i - 1]
+            recent[0] = reward
 
     @inlined
     def extend_spell(self, arm: int, differs: bool, number: int) -> None:
@@ -134,22 +146,32 @@ class Screen(Struct):
         if self.stretch_distinct < min(max(SETTLED, 10 * self.usual_stretch), LONGEST_WAIT):
             return -1
         farthest = self.farthest(available)
-        if farthest == NOBODY or arm == self.checked:
+        if farthest == NOBODY or (arm == self.checked and self.distance(arm) == 0):
             return self.stretch_start
-        if self.stretch_distinct >= self.next_check:
+        if arm == self.checked and self.previous != 0:
+            self.suspect = arm
+        elif self.stretch_distinct >= self.next_check:
             self.suspect = self.checked = farthest
             self.next_check = 4 * self.stretch_distinct
         return -1
 
     @inlined
     def farthest(self, available: Bools) -> int:
-        """The arm whose latest reward lies farthest outside the stretch, if any would end it."""
-        middle = (self.stretch_lowest + self.stretch_highest) / 2
-        found, distance = NOBODY, (self.highest - self.lowest) / NARROW
-        for arm in range(len(self.latest)):
-            if available[arm] and abs(self.latest[arm] - middle) > distance:
-                found, distance = arm, abs(self.latest[arm] - middle)
+        found, greatest = NOBODY, 0.0
+        for arm in range(len(available)):
+            if available[arm] and self.distance(arm) > greatest:
+                found, greatest = arm, self.distance(arm)
         return found
+
+    @compiled
+    def distance(self, arm: int) -> float:
+        """How far the arm's recent rewards lie beyond those that would not end the stretch."""
+        middle = (self.stretch_lowest + self.stretch_highest) / 2
+        reach = greatest = (self.highest - self.lowest) / NARROW
+        for reward in self.recent[arm]:
+            if abs(reward - middle) > greatest:
+                greatest = abs(reward - middle)
+        return greatest - reach
 
 
 @jit

@@ -15,6 +15,7 @@ from agents.live.state import leaves
 from agents.trackers.arm import belief, migration
 from agents.trackers.arm.backlog import Backlog
 from agents.trackers.arm.forecaster import Forecaster
+from agents.trackers.arm.opening import Opening
 from agents.trackers.arm.outage import Outage
 from agents.trackers.arm.pending import Pending
 from agents.trackers.arm.priors import FITTED, Priors
@@ -50,7 +51,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         0
     """
 
-    state_version = 4
+    state_version = 5
     state_basis: ClassVar[dict[str, Any]] = {"rates": RATES}
     plans_batches = True
     fitted: ClassVar[Priors] = FITTED
@@ -59,6 +60,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     record: Record
     screen: Screen
     outage: Outage
+    opening: Opening
     backlog: Backlog
     outstanding: Pending
     forecaster: Forecaster
@@ -74,7 +76,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         super().__init__(action_space, seed)
         n = self.n_arms
         self.record, self.screen, self.backlog = Record(), Screen(n), Backlog(n)
-        self.outage, self.outstanding = Outage(n), Pending(n)
+        self.outage, self.opening, self.outstanding = Outage(n), Opening(n), Pending(n)
         self.forecaster = Forecaster(dataclasses.replace(self.fitted), n)
         self.screen.reset()
         self.forecaster.reset(0)
@@ -109,6 +111,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
             self.scores[self.outage.arm_to_play(now)] = FORCED
         elif self.screen.suspect != NOBODY:
             self.scores[self.screen.suspect] = FORCED
+        elif scale.is_owed_a_pull(self.turn, pending.counts[self.turn], now):
+            self.scores[self.turn] = FORCED
 
     @compiled
     def choose(self) -> int:
@@ -164,8 +168,12 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         self.outstanding.end_batch(self.clock)
         censored = self.backlog.note(reward, step)
         self.outage.note(arm, reward, step)
-        counted = math.nan if self.outage.under_way() else self.screen.admit(arm, reward, newest)
+        counted = math.nan
+        if not self.outage.under_way():
+            awaits_sale = self.forecaster.scale.awaits_sale(arm)
+            counted = self.screen.admit(arm, reward, newest, awaits_sale)
         start = 0 if censored else self.screen.fresh_start(arm, self.available, self.scores)
+        start = max(start, self.opening.fresh_start(arm, reward, step, newest))
         if start < 0 and not math.isnan(counted):
             return newest, counted
         self.outstanding.close(arm, step, self.clock)
@@ -203,7 +211,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     def migrate(self, state: State, version: int) -> State:
         state = migration.from_version_1(state) if version == 1 else state
         state = migration.from_version_2(state) if version <= 2 else state
-        return migration.from_version_3(state, leaves(self))
+        return migration.from_version_4(state, leaves(self))
 
     def study(self, history: History) -> None:
         """No decisions are made, as their rewards would never come."""

@@ -21,6 +21,9 @@ N_RATES = len(RATES)
 CEILING = 0.995
 """A shared level raises no mean above this place in the range."""
 
+MOST_EVIDENCE = 3.0
+"""Rewards that a level may explain favour no run over the usual mean by more nats than this."""
+
 
 @arithmetic
 def by_rate(row: Floats) -> Any:
@@ -68,6 +71,9 @@ class World(Struct):
         first_runs: int,
     ) -> None:
         """Each run's likelihood of a reward. The `first_runs` follow no switch."""
+        if seen.usual > 0:
+            self.predict_confounded(counts, totals, seen, scale, population, first_runs)
+            return
         likelihoods, y, level, trials = self.likelihoods, seen.place, seen.level, seen.trials
         mean, first, later = population.mean, population.size, population.switch_size
         ceiling = 1.0 if level == 1 else CEILING
@@ -87,3 +93,30 @@ class World(Struct):
             b = max((size + trials * counts[i]) * (1 / level) - a, (1 - ceiling) * a, 1.0)
             evidence = log_evidence(a, b, new_trials * y, new_trials * (1 - y))
             likelihoods[i] = outlier + exp_minus(perfect - evidence)
+
+    @vectorised
+    def predict_confounded(
+        self,
+        counts: Floats,
+        totals: Floats,
+        seen: Observation,
+        scale: Scale,
+        population: Population,
+        first_runs: int,
+    ) -> None:
+        """The same, but for a common factor, of rewards that the level may explain in part.
+
+        Under another mean the level would have been estimated otherwise. With the level integrated
+        out, the rewards are like one normal measurement of the mean: their `value`.
+        """
+        value, usual, trials = (seen.value - scale.floor) / scale.span, seen.usual, seen.trials
+        noise = usual * (1 - usual) / (self.priors.lone_evidence * seen.exposure * trials)
+        best_fit = 0.5 * (value - usual) ** 2 / noise - MOST_EVIDENCE
+        for i in range(len(counts)):
+            size = population.size if i < first_runs else population.switch_size
+            wins = population.mean * size + trials * scale.wins(counts[i], totals[i])
+            size += trials * counts[i]
+            mean = wins / size
+            precision = 1 / (noise + mean * (1 - mean) / (size + 1))
+            fit = exp_minus(0.5 * (value - mean) ** 2 * precision - best_fit)
+            self.likelihoods[i] = 1e-5 + math.sqrt(noise * precision) * fit

@@ -103,9 +103,8 @@ class Filter(Struct):
         """`locality` is how far the challenger may be unaffected by a move of the peak's height."""
         elapsed = max(batch.time() - self.time, 0.0)
         steps = max(elapsed, batch.count) if batch.time() >= self.time else 1.0
-        doubt = (
-            0.5 * sale_share
-        )  # Sparse sales leave every weight in doubt, even while all is calm.
+        # Sparse sales leave every weight in doubt, even while all is calm.
+        doubt = 0.5 * sale_share
         was_calm = self.weights[0] > doubt
         self.time += elapsed
         pace = self.pace(sale_share)

@@ -188,9 +188,8 @@ class PeakTracker(PriceAgent, name="peak-tracker"):
         for price, reward in history:
             self.skip(1)
             self.call_learn(price, reward, self.clock)
-        leaves(self.scatter)["sweep_length"].set(
-            0
-        )  # A collapse in the past is no reason to search.
+        # A collapse in the past is no reason to search.
+        leaves(self.scatter)["sweep_length"].set(0)
         opening = self.learner.opening
         vague = self.belief()["uncertainty"] > VAGUE * (self.high - self.low)
         if len(history) >= CROWD and not opening.explored:

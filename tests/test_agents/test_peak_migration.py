@@ -63,6 +63,19 @@ def test_late_zeros_that_were_counted_ahead_are_not_counted_again():
     assert agent.learner.batch.count == before + 1
 
 
+def test_a_cost_for_each_visitor_is_remembered():
+    """It is of state version 4, and each of its visitors has cost 2."""
+    agent, rng, prices = load("visitor-cost"), np.random.default_rng(0), []
+    assert agent.belief()["best_action"] == pytest.approx(146.7125, abs=1e-4)
+    assert agent.no_sale.net(-2.0) == 0
+    restarts = agent.learner.restarts
+    for _ in range(2000):
+        prices.append(price := agent.act().item())
+        agent.update(price, (price - 80) * (rng.random() < (200 - price) / 200) - 2)
+    assert np.median(prices) == pytest.approx(140, abs=15)
+    assert agent.learner.restarts == restarts
+
+
 @pytest.mark.parametrize("name", ["opening", "long-lived"])
 @pytest.mark.parametrize(("low", "high"), [(100, 240), (60, 170), (130, 150), (20, 400)])
 def test_the_range_can_change_although_there_is_no_record(name, low, high):

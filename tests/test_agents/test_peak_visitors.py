@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import evaluation
-from agents.trackers.peak.no_sale import NoSale
+from agents.trackers.peak.no_sale import FixedAmount, NoSale
 from benchmarks import tuned
 from benchmarks.peak_tracker import coverage
 from tests.test_agents.test_peak_real_life import tracker
@@ -16,13 +16,13 @@ def chance(price):
     return 0.2 / (1 + np.exp((price - 60) / 10))
 
 
-def share_lost(seed, delay=lambda bought, rng: 0, cost=0.0, steps=8000):
+def share_lost(seed, delay=lambda bought, rng: 0, cost=lambda rng: 0.0, steps=8000):
     """Of the best profit, in the second half. The highest price loses 93%."""
     agent, rng, waiting, prices = tracker(30.0, 100.0, seed), np.random.default_rng(seed), [], []
     for step in range(1, steps + 1):
         prices.append(price := agent.act().item())
         bought = rng.random() < chance(price)
-        outcome = price, (price - 25) * bought - cost, step
+        outcome = price, (price - 25) * bought - cost(rng), step
         heapq.heappush(waiting, (step + delay(bought, rng), outcome))
         while waiting and waiting[0][0] <= step:
             agent.update(*heapq.heappop(waiting)[1])
@@ -49,7 +49,44 @@ def test_sales_alone_do_not_lure_it_to_the_highest_price():
 
 @pytest.mark.parametrize("cost", [0.5, 40])
 def test_a_cost_for_each_visitor_changes_nothing(cost):
-    assert np.mean([share_lost(seed, cost=cost) for seed in range(6)]) < 0.05
+    assert np.mean([share_lost(seed, cost=lambda rng: cost) for seed in range(6)]) < 0.05
+
+
+@pytest.mark.parametrize(
+    "cost",
+    [
+        lambda rng: rng.uniform(0.3, 0.7),
+        lambda rng: rng.lognormal(-1, 0.7),
+        lambda rng: (0, 0.4, 1.1)[rng.integers(3)],
+    ],
+    ids=["uniform", "skewed", "by channel"],
+)
+def test_a_cost_for_each_visitor_may_vary(cost):
+    assert np.mean([share_lost(seed, cost=cost) for seed in range(8)]) < 0.05
+
+
+def test_buyers_at_one_end_are_found_although_every_visitor_costs_another_amount():
+    beliefs = []
+    for seed in range(6):
+        agent, rng = tracker(1.0, 500.0, seed), np.random.default_rng(seed)
+        for _ in range(6000):
+            price = agent.act().item()
+            bought = rng.random() < 0.3 * np.exp(-price / 30)
+            agent.update(price, price * bought - rng.uniform(0.3, 0.7))
+        beliefs.append(agent.belief()["best_action"])
+    assert np.median(beliefs) == pytest.approx(30, abs=12)
+
+
+def test_varying_costs_are_taken_out_of_the_rewards():
+    no_sale = NoSale()
+    for reward in [-0.4, -0.6, -0.5, -0.3, 29.5, -0.4, -0.7, -0.5, -0.6, 29.4] * 5 + [-0.5]:
+        no_sale.changes_with(55.0, reward, 0.0)
+    assert [no_sale.net(reward) for reward in (-0.7, 0.0, 29.5, -20.5)] == [0, 0, 30, -20]
+
+
+def test_a_curve_that_peaks_near_zero_is_not_taken_for_costs():
+    no_sale, rewards = NoSale(), np.random.default_rng(0).standard_t(3, 20_000) - 0.5
+    assert not any(no_sale.changes_with(55.0, reward, 0.0) for reward in rewards)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +100,7 @@ def test_a_cost_for_each_visitor_changes_nothing(cost):
     ids=["a cost", "a cost that ends", "most buy", "placeholders"],
 )
 def test_no_sale_is_the_usual_reward_if_others_are_higher(rewards, expected):
-    no_sale = NoSale()
+    no_sale = FixedAmount()
     for reward in rewards:
         no_sale.changes_with(float(reward))
     assert no_sale.reward == expected

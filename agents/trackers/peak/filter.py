@@ -36,6 +36,8 @@ SPARE = COMBINED + 1
 TINY = 1e-30
 SCALING_STEP = 0.05
 """The depth follows the height in steps of this many sizes, which saves time."""
+NOISELESS = 0.02
+"""Less noise than this, in sizes, is as good as none."""
 SPARSE_DEGREES = 100.0
 RECENT = 200.0
 """How many steps a change counts as recent, on average."""
@@ -127,6 +129,10 @@ class Filter(Struct):
     def pace(self, sale_share: float) -> float:
         """How much time a step takes. One in which a visitor seldom buys is short."""
         return min(sale_share / self.priors.sparse_share, 1.0) ** self.priors.sparse_calm
+
+    @compiled
+    def is_noiseless(self) -> bool:
+        return math.sqrt(self.noise.variance) < NOISELESS * self.changes.size()
 
     @compiled
     def deepen(self, height: float) -> None:

@@ -89,5 +89,5 @@ FITTED = {
     "sparse_share": 0.253,
     "sparse_calm": 3.54,
     "sparse_wander": 0.00103,
-    "uncertainty_scale": 1.51,
+    "uncertainty_scale": 1.47,
 }

@@ -9,8 +9,9 @@ from agents.compiled.hints import never_inline
 from agents.trackers.peak.baseline import Baseline, Whitener
 from agents.trackers.peak.basis import SIZE, dot, terms
 from agents.trackers.peak.filter import COMBINED, SPARE, Filter
+from agents.trackers.peak.ladder import Ladder
 from agents.trackers.peak.minibatch import PRICES, MiniBatch
-from agents.trackers.peak.opening import SETTLED, Opening
+from agents.trackers.peak.opening import LAST, SETTLED, Opening
 from agents.trackers.peak.optimum import Optimum
 from agents.trackers.peak.priors import Priors
 from agents.trackers.peak.probes import Probes
@@ -24,9 +25,11 @@ from agents.trackers.peak.screen import (
     SUSPECT,
     Screen,
 )
+from agents.trackers.peak.trial import Trial
 
 NOTHING, UPDATE, REFIT = range(3)
 DISORDER_MEMORY = 500.0
+SHAPE_MEMORY = 1000
 STEP_RISK = 0.03
 """A mini-batch ends when a step in the level has this chance of lying within it."""
 AFTERMATH = 300
@@ -46,6 +49,8 @@ class Learner(Struct):
     model: Filter
     optimum: Optimum
     probes: Probes
+    ladder: Ladder
+    trial: Trial
     newest: int
     used: int
     """The latest step whose reward has come, now and at the latest decision. A reward of a step
@@ -53,20 +58,28 @@ class Learner(Struct):
     disorder: float
     """The recent share of such rewards."""
     restarts: int
+    opened_at: int
+    """How often a new opening has begun, and at which step the latest did."""
+    shaped_at: int
+    """The latest step at which the reward was clearly seen to depend on the price, or else 0."""
+    ceiling: float
+    """The most that a step without a sale may pay: 0 or, on a flat curve, any ordinary reward."""
     row: Scratch[Floats]
 
     def __init__(self, priors: Priors) -> None:
         self.priors, self.opening, self.screen = priors, Opening(priors), Screen(priors)
         self.baseline, self.whitener, self.batch = Baseline(priors), Whitener(), MiniBatch()
         self.model, self.optimum, self.probes = Filter(priors), Optimum(), Probes(priors)
-        self.row = np.zeros(SIZE)
+        self.ladder, self.trial, self.row = Ladder(), Trial(), np.zeros(SIZE)
 
     @compiled
     def restart(self) -> None:
         """Begin a new opening. The old probes serve until it is fitted, and the rates stay."""
         self.opening.restart()
         self.batch.clear()
-        self.model.changed_at, self.restarts = self.newest, self.restarts + 1
+        self.trial.open = False
+        self.model.changed_at = self.opened_at = self.newest
+        self.restarts += 1
 
     @compiled
     def abandon(self) -> None:
@@ -74,6 +87,8 @@ class Learner(Struct):
         self.restart()
         self.probes.planned, self.probes.patrol_share = False, 0.0
         self.optimum.forget()
+        self.ladder.clear()
+        self.shaped_at, self.ceiling = 0, 0.0
         for k in range(SPARE + 1):
             self.model.beliefs.clear(k)
 
@@ -93,6 +108,7 @@ class Learner(Struct):
             if self.screen.is_placeholder(x, reward, z):
                 opening.sample.retract(reward)
                 return UPDATE if batch.size == PRICES else NOTHING
+            self.trial.add(x, z, self.screen.sale_share())
         if opening.due > 0 and opening.add(x, reward, scattered):
             return REFIT
         if not opening.fitted:
@@ -150,6 +166,7 @@ class Learner(Struct):
             weight = whitener.advance(self.row, value, self.baseline.chosen)
         if verdict == SUSPECT:
             self.probes.recheck(batch.points[i])
+            self.ladder.recheck(batch.points[i])
             error *= min(screen.threshold / abs(z), 1.0)
         if weight > 0:
             self.model.noise.learn_tails(z if verdict == ORDINARY else screen.threshold)
@@ -212,6 +229,20 @@ class Learner(Struct):
             self.restart()  # The curve has swollen until nothing is an outlier.
 
     @compiled
+    def is_shaped(self, memory: int) -> bool:
+        return self.shaped_at > max(self.newest - memory, 0)
+
+    @compiled
+    def check_shape(self) -> None:
+        """A flat curve may show only what visitors cost, with their rare sales left out as wild."""
+        optimum, sample = self.optimum, self.opening.sample
+        if optimum.depth(-4.0) > 0:
+            self.shaped_at = self.newest
+        sd = math.sqrt(self.model.noise.variance)
+        flat = self.screen.sale_share() == 1 and optimum.depth(1.0) < sd
+        self.ceiling = max(sample.origin + sample.unit * (optimum.height + 4 * sd), 0.0) * flat
+
+    @compiled
     def work(self, task: int, clock: int) -> None:
         """Refit the opening or update the filter, and then plan the probes."""
         never_inline()
@@ -234,7 +265,13 @@ class Learner(Struct):
         if not math.isfinite(optimum.height + optimum.slope_sd + model.noise.variance):
             self.abandon()  # Rewards of wildly different sizes have overflowed the filter.
             return
+        if not (opening.due or self.is_shaped(SHAPE_MEMORY // 2)):
+            self.check_shape()
         if opening.explored:
+            self.ladder.plan(model, optimum)
+            # Rewards that only repeat never end an opening.
+            endless = opening.due > 0 and self.newest - self.opened_at > 2 * LAST
+            self.screen.exact = self.ladder.planned and (endless or model.is_noiseless())
             self.probes.plan(model, optimum, opening.due > 0, self.screen.sale_share())
         if task == REFIT:
             model.height.restart(optimum.height)

@@ -9,7 +9,7 @@ from agents.live.state import Leaf, leaves
 from agents.trackers.peak.basis import design
 from agents.trackers.peak.filter import COMBINED
 from agents.trackers.peak.learner import Learner
-from agents.trackers.peak.no_sale import NoSale
+from agents.trackers.peak.no_sale import FixedAmount
 from agents.trackers.peak.transfer import adopt
 
 RENAMED = {
@@ -48,8 +48,14 @@ ADDED_IN_4 = (
     "learner.screen.repeats",
     "scatter.sweep_length",
     *(f"requests.{name}" for name in ("rewards", "wait", "sale_delay")),
-    *(f"no_sale.{name}" for name in NoSale.fields),
 )
+ADDED_IN_5 = (
+    "floor.",
+    "no_sale.",
+    *(f"learner.{name}" for name in ("ladder.", "trial.", "screen.strays", "screen.exact")),
+    *(f"learner.{name}" for name in ("opened_at", "shaped_at", "ceiling")),
+)
+"""The beginnings of paths."""
 
 
 def as_version_2(state: State) -> State:
@@ -66,6 +72,13 @@ def from_version_3(state: State, fields: dict[str, Leaf]) -> State:
     elif not state["requests.prompt_zeros"]:  # No sales were kept, so none can be met again.
         state["requests.first"] = state["requests.last"] + 1
     return state
+
+
+def from_version_4(state: State, fields: dict[str, Leaf]) -> State:
+    """Version 4 knew only a fixed amount for no sale, and version 3 not even that."""
+    added = {path: leaf.get() for path, leaf in fields.items() if path.startswith(ADDED_IN_5)}
+    moved = {f"no_sale.{name}": f"no_sale.fixed.{name}" for name in FixedAmount.fields}
+    return added | {moved.get(path, path): value for path, value in state.items()}
 
 
 def opening_rewards(old: State) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from agents.compiled import Constant, Floats, Scratch, Struct, compiled
+from agents.compiled.hints import never_inline
 from agents.trackers.peak.basis import (
     CURVE,
     LEVEL,
@@ -133,6 +134,15 @@ class Optimum(Struct):
                 gap_sds[point] += sums[point] * contrasts[i, point]
         for point in range(len(gap_sds)):
             gap_sds[point] = math.sqrt(max(gap_sds[point], 1e-200))
+
+    @compiled
+    def depth(self, sds: float) -> float:
+        """How far the lowest price lies below the peak, plus so many standard deviations."""
+        never_inline()
+        depth = -math.inf
+        for point in range(POINTS):
+            depth = max(depth, sds * self.gap_sds[point] - self.gaps[point])
+        return depth
 
     @compiled
     def find_challenger(self, top: int) -> None:

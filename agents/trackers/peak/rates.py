@@ -32,6 +32,11 @@ class Rates(Struct):
         self.per_step, self.expected = self.first.copy(), np.zeros(len(KINDS))
 
     @compiled
+    def restart(self) -> None:
+        for k in range(len(self.first)):
+            self.per_step[k], self.expected[k] = self.first[k], 0.0
+
+    @compiled
     def total(self) -> float:
         total = 0.0
         for rate in self.per_step:

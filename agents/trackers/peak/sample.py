@@ -15,7 +15,9 @@ NARROW = 0.6
 CROWD = 8
 """Until the range is explored, no more rewards than this are kept from one price."""
 ABSURD = 300.0
-"""In median absolute deviations. A reward this far out is left out."""
+STRAY = 30.0
+"""In median absolute deviations. A reward is left out if it is absurd, or if it strays this far
+where another at about its price does not."""
 FARTHEST = 1e30
 """No reward counts as more units than this, so that no variance overflows."""
 
@@ -83,6 +85,31 @@ class Sample(Struct):
         return twin and not (below and above)
 
     @compiled
+    def placeholder(self) -> float:
+        """The highest reward, if it recurs and stands far above others that vary. Or else NaN."""
+        never_inline()
+        top, low, high = 0, math.inf, -math.inf
+        for i in range(self.size):
+            top = i if self.rewards[i] > self.rewards[top] else top
+        reward = self.rewards[top]
+        for i in range(self.size):
+            if self.rewards[i] != reward:
+                low, high = min(low, self.rewards[i]), max(high, self.rewards[i])
+        return reward if 0 < 3 * (high - low) < reward - high and self.recurs(top) else math.nan
+
+    @compiled
+    def strays(self, i: int, centre: float, reach: float) -> bool:
+        """Whether entry i lies out of `reach`, although one at about its price lies well within."""
+        never_inline()
+        if abs(self.rewards[i] - centre) <= reach:
+            return False
+        for j in range(self.size):
+            near = abs(self.points[j] - self.points[i]) < CELL
+            if near and abs(self.rewards[j] - centre) < reach / 8 and not self.ties[j]:
+                return True
+        return False
+
+    @compiled
     def thin(self, x: float) -> None:
         """Forget what was seen near `x` if there is much of it: a long history at one price."""
         crowd = 0
@@ -111,6 +138,19 @@ class Sample(Struct):
         return count
 
     @compiled
+    def sale_share(self, left: float, right: float) -> float:
+        """The share of the rewards from `left` to `right` that are not zeros."""
+        never_inline()
+        sales = total = 0.0
+        for i in range(self.size):
+            if left <= self.points[i] <= right:
+                sales, total = (
+                    sales + self.counts[i] * (self.rewards[i] != 0),
+                    total + self.counts[i],
+                )
+        return sales / max(total, 1.0)
+
+    @compiled
     def rescale(self, left: float, right: float) -> None:
         """Keep the entries from `left` to `right`, and call those points -1 and 1."""
         for i in range(self.size):
@@ -137,12 +177,21 @@ class Sample(Struct):
         return left, right
 
     @compiled
-    def median(self, centre: float, absolute: bool) -> float:
+    def lowest_from(self, left: float) -> float:
+        """The lowest reward at the points from `left` on."""
+        never_inline()
+        lowest = math.inf
+        for i in range(self.size):
+            lowest = min(lowest, self.rewards[i]) if self.points[i] >= left else lowest
+        return lowest
+
+    @compiled
+    def median(self, centre: float, absolute: bool, placeholder: float) -> float:
         """The upper median of reward - centre, or of its size, among the first nine non-ties."""
         never_inline()
         values, count = self.weights, 0
         for i in range(self.size):
-            if count < 9 and not self.ties[i]:
+            if count < 9 and not self.ties[i] and self.rewards[i] != placeholder:
                 gap, place = self.rewards[i] - centre, count
                 gap, count = abs(gap) if absolute else gap, count + 1
                 while place > 0 and values[place - 1] > gap:
@@ -157,8 +206,10 @@ class Sample(Struct):
         The unit is their range; from six on, without the lowest and the highest, which may be wild.
         """
         distinct, tied = self.tally()
-        centre = self.median(0.0, False)
-        reach = ABSURD * self.median(centre, True) or math.inf
+        zeros = 1 - self.sale_share(-math.inf, math.inf)
+        placeholder = self.placeholder() if zeros < 0.2 else math.nan
+        centre = self.median(0.0, False, placeholder)
+        reach = ABSURD * self.median(centre, True, placeholder) or math.inf
         sparse, outage = self.runs >= 3 and tied > 0.2 * distinct, self.runs < 3 and tied >= 8
         lowest = low = math.inf
         highest = high = -math.inf
@@ -171,6 +222,9 @@ class Sample(Struct):
                 )
             elif not sparse and self.size >= 8:
                 believed = believed and not self.recurs(i)
+            if zeros < 0.2 and self.strays(i, centre, reach * STRAY / ABSURD):
+                believed = False
+            believed = believed and reward != placeholder
             self.weights[i] = self.counts[i] * believed
             total += self.weights[i]
             for _ in range(min(int(self.weights[i]), 2)):

@@ -17,6 +17,10 @@ SPARSE = 0.3
 """Rewards are sparse if more than this share of them are zeros."""
 STUCK = 5
 """A reward that is repeated at so many new prices is a placeholder, however likely it looks."""
+STRAYS = 2.5
+STRAY_MEMORY = 1000.0
+"""Once more wild rewards than this have been refuted, two in a row no longer confirm each other,
+and outliers no longer raise the threshold."""
 TIE_MEMORY = 200.0
 BREAKDOWN = 10.0
 """The model has broken down at this many outliers, less half the ordinary rewards among them."""
@@ -33,6 +37,8 @@ class Screen(Struct):
     """The previous reward, and where it was earned."""
     repeats: int
     """At how many new prices in a row it has been repeated."""
+    exact: bool
+    """Whether a price is expected to pay the same each time, so that only a new price counts."""
     tie_share: float
     ties: int
     """How many zeros or placeholders have come in a row."""
@@ -48,6 +54,8 @@ class Screen(Struct):
     """The latest outlier: its reward, its point and its size, which is 0 once it is refuted."""
     calm: int
     """How many rewards have come since that outlier."""
+    strays: float
+    """How many wild rewards have lately been refuted by an ordinary one at their price."""
     outliers: float
     rescaled: float
     """The CUSUM statistics for BREAKDOWN and for RESCALED."""
@@ -89,6 +97,7 @@ class Screen(Struct):
         repeated, self.previous = reward == self.previous, reward
         moved, self.previous_point = x != self.previous_point, x
         self.repeats = self.repeats + moved if repeated else 0
+        repeated = repeated and (self.repeats > 0 or not self.exact)
         if self.sale_share() < 1:
             placeholder = repeated and (
                 self.ties > self.longest_run() if reward == 0 else not self.plausible(reward)
@@ -111,8 +120,10 @@ class Screen(Struct):
         """The verdict on a reward that is `z` standard deviations from its forecast."""
         size, sparse = abs(z), self.sale_share() < 1
         nearby = abs(x - self.suspect_point) < NEARBY
-        familiar = reward == self.suspect and reward != 0
+        familiar = reward == self.suspect and reward != 0 and not (self.exact and nearby)
         if size <= (2 if familiar else self.threshold) or (sparse and self.plausible(reward)):
+            refuted = nearby and self.suspect_size > 0 and not self.plausible(self.suspect)
+            self.strays += refuted - self.strays / STRAY_MEMORY
             self.lowest, self.highest = min(self.lowest, reward), max(self.highest, reward)
             self.calm, self.suspect_size = self.calm + 1, 0.0 if nearby else self.suspect_size
             self.follow_tails(size > 0.8 * self.threshold and not sparse)
@@ -123,13 +134,15 @@ class Screen(Struct):
             return ORDINARY
         confirmed = not familiar and size < min(2 * self.suspect_size, MOST)
         verdict = SUSPECT
-        if confirmed and (self.calm == 0 or nearby):
+        if self.strays > STRAYS and not self.plausible(reward):
+            verdict = DISCARD
+        elif confirmed and (self.calm == 0 or nearby):
             verdict = SHIFT if self.calm == 0 else LOCAL_SHIFT
         elif familiar:
             verdict = DISCARD
         if not familiar:
             self.outliers += 3 if sparse else 1
-            self.follow_tails(self.calm > 0 and verdict == SUSPECT)
+            self.follow_tails(self.calm > 0 and verdict == SUSPECT and self.strays <= STRAYS)
         self.suspect, self.suspect_point, self.suspect_size, self.calm = reward, x, size, 0
         return verdict
 

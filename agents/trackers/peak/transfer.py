@@ -50,6 +50,9 @@ def move(learner: Learner, left: float, right: float, clock: int) -> None:
     covariance[:CURVE, :CURVE] += (np.eye(CURVE) - gain @ new) * prior
 
     learner.batch.clear()
+    learner.ladder.clear()
+    learner.opening.sample.clear()
+    leaves(learner.trial)["open"].set(False)
     learner.probes.patrol_share = 0.0
     learner.whitener.restart()
     model.noise.restart(model.noise.count, model.noise.kurtosis)

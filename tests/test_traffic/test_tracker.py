@@ -2,10 +2,12 @@
 
 import itertools
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from scipy import stats
 
+import agents
 import driftbandits
 from agents.traffic.tracker import comparison
 from agents.traffic.tracker.allocation import improvement, with_floor
@@ -121,3 +123,30 @@ def test_it_loses_less_than_half_of_growthbooks_method():
 def test_watching_many_arms_leaves_most_traffic_to_the_best():
     crowd = {"n_arms": 100, "drift": "none", "horizon": 40}
     assert regret("split-tracker", 2, **crowd) < 0.75 * regret("batch-thompson", 2, **crowd)
+
+
+@pytest.mark.parametrize(
+    ("prices", "rates", "untracked"),
+    [
+        ([1, 10, 100], [0.5, 0.08, 0.02], 0),
+        ([5, 20, 100], [0.4, 0.05, 0.005], 0),
+        ([1, 300], [1, 0.01], 0),
+        ([1, 100], [1, 0.004], 0),
+        ([1, 10, 100], [0.5, 0.08, 0.02], 20),
+    ],
+    ids=["dear", "cheap", "rare", "sure", "late start"],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_price_with_the_most_revenue_gets_the_traffic(prices, rates, untracked, seed):
+    box, rng = gym.spaces.Box(0, 1, (len(prices),), np.float64), np.random.default_rng(seed)
+    names = "visits", "conversions", "revenue", "offered"
+    agent = agents.make(
+        "split-tracker", box, observation_space=gym.spaces.Dict(dict.fromkeys(names, box))
+    )
+    visits = orders = np.zeros(len(prices))
+    for day in range(untracked + 30):
+        totals = visits, orders, orders * prices, np.ones(len(prices))
+        weights = agent.act(dict(zip(names, totals, strict=True)))
+        visits = rng.multinomial(1000, weights / weights.sum())
+        orders = rng.binomial(visits, rates) * (day >= untracked)
+    assert weights[np.multiply(prices, rates).argmax()] > 0.9

@@ -5,7 +5,7 @@ from typing import ClassVar
 from gymnasium import Space
 
 from agents.traffic.base import Bools, Floats, SplitAgent, shares
-from agents.traffic.tracker.allocation import allocate
+from agents.traffic.tracker.allocation import allocate, with_floor
 from agents.traffic.tracker.model import Model
 from agents.traffic.tracker.priors import PRIORS, Priors
 
@@ -43,4 +43,8 @@ class SplitTracker(SplitAgent[Model], name="split-tracker"):
 
     def weights(self, model: Model, offered: Bools) -> Floats:
         beliefs = model.beliefs()
-        return allocate(beliefs, offered, self.priors) if beliefs else shares(offered)
+        if not beliefs:
+            return shares(offered)
+        weights = allocate(beliefs, offered, self.priors)
+        least = model.prices.least_shares()
+        return with_floor(weights, least * shares(offered)) if least.any() else weights

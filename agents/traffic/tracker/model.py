@@ -4,6 +4,7 @@ Revenue per visit is conversions per visit times revenue per conversion. With se
 of those is what the segments share times what each one adds.
 """
 
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,13 @@ from agents.traffic.tracker.bank import Bank, Belief
 from agents.traffic.tracker.comparison import TINY, compare, total
 from agents.traffic.tracker.lag import Lag
 from agents.traffic.tracker.noise import AMOUNTS, COUNTS, Scatter
+from agents.traffic.tracker.prices import Prices
 from agents.traffic.tracker.priors import Priors
 
 ORDER_NOISE, VISIT_NOISE = 1.5, 60.0
 """First guesses at the variance of an order's revenue and of a visit's, over its squared mean."""
+RELEARNT = 30
+"""When the arms' prices are set anew, so many of the latest periods are learnt again."""
 
 
 class Dispersion(NamedTuple):
@@ -105,7 +109,8 @@ class Model:
         self.shape, self.priors = shape, priors
         self.per_visit: Rates | None = None
         self.per_order: Amounts | None = None
-        self.lag = Lag(shape)
+        self.lag, self.prices = Lag(shape), Prices(shape[1])
+        self.recent: deque[Period] = deque(maxlen=RELEARNT)
         self.exposure = np.zeros(shape)
         """The visits that the last period's outcomes came from."""
 
@@ -118,9 +123,20 @@ class Model:
             self.per_order = Amounts(shape, sizes, ORDER_NOISE, priors)
         # Where most visits convert, counts scatter less than Poisson's.
         missed = 1 - period.conversions.sum() / (period.visits.sum() + 1)
+        missed = 1.0 if self.prices.differ else missed
         return Rates(shape, kinds, COUNTS._replace(least=COUNTS.least * max(missed, 0.1)), priors)
 
     def learn(self, period: Period) -> None:
+        if self.prices.change_with(period):
+            self.per_visit, self.lag = None, Lag(self.shape)
+            for earlier in self.recent:
+                self.update(self.prices.level(earlier))
+        if period.conversions is not None and period.revenue is not None:
+            self.recent.append(period)
+        self.update(self.prices.level(period))
+        self.exposure = self.exposure * self.prices.relative
+
+    def update(self, period: Period) -> None:
         rates = self.per_visit = self.per_visit or self.build(period)
         counts = period.outcome if period.conversions is None else period.conversions
         if isinstance(rates, Amounts):

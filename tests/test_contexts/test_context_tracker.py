@@ -145,3 +145,41 @@ def test_it_beats_a_discounted_rival_and_plays_a_hundred_arms_with_a_hundred_fea
     assert played(drift=APART)[0] < 0.7 * played("discounted-linucb", drift=APART)[0]
     large = {"n_arms": 100, "n_features": 100, "useless": 99, "drift": "none", "horizon": 600}
     assert played(runs=1, **large)[0] < 0.7 * played("random", runs=1, **large)[0]
+
+
+def share_lost(seed, prices, rates, untracked=0, first=None, steps=4000):
+    """Of the best revenue, in the second half. A reward is the arm's price, or 0."""
+    rng, revenues = np.random.default_rng(seed), np.multiply(prices, rates)
+    features = gym.spaces.Box(-9, 9, (2,), np.float64)
+    agent = agents.make(
+        "context-tracker", gym.spaces.Discrete(len(prices)), observation_space=features, seed=seed
+    )
+    arms = []
+    for step, context in enumerate(rng.standard_normal((untracked + steps, 2))):
+        arms.append(arm := agent.act(context))
+        reward = prices[arm] * (step >= untracked and rng.random() < rates[arm])
+        agent.update(arm, first if first and step == 0 else reward)
+    return 1 - revenues[arms[-steps // 2 :]].mean() / revenues.max()
+
+
+@pytest.mark.parametrize(
+    ("prices", "rates", "untracked"),
+    [
+        ([1, 10, 100], [0.5, 0.08, 0.02], 0),
+        ([5, 20, 100], [0.4, 0.05, 0.005], 0),
+        ([1, 100], [1, 0.03], 0),
+        ([1, 100], [1, 0.004], 0),
+        ([1, 1, 1], [0.05, 0.1, 0.05], 2000),
+        ([1, 10, 100], [0.5, 0.08, 0.02], 2000),
+    ],
+    ids=["dear", "cheap", "rare", "sure", "late start", "late start with prices"],
+)
+def test_the_arm_with_the_most_revenue_is_found(prices, rates, untracked):
+    """To stay on another arm loses half or more."""
+    assert max(share_lost(seed, prices, rates, untracked) for seed in range(6)) < 0.2
+
+
+def test_a_wild_first_sale_is_not_taken_for_a_price():
+    assert (
+        max(share_lost(seed, [1, 1, 1], [0.05, 0.15, 0.05], first=9999) for seed in range(6)) < 0.2
+    )

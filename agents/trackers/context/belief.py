@@ -23,10 +23,11 @@ def describe(model: Model, names: list[str]) -> dict[str, Any]:
     for term in range(1, terms.count):
         factors = [names[factor - 1] for factor in terms.pairs[term, ::-1] if factor]
         effects[" × ".join(factors)] = sizes.item(term)
+    noise = float(np.mean([model.noise_of(arm) for arm in range(len(model.likeliest))]))
     return {
         "effects": effects,
         "scale": "log-odds" if rewards.values == 2 else "rewards",
-        **({} if rewards.values == 2 else {"noise": unit * model.noise**0.5}),
+        **({} if rewards.values == 2 else {"noise": unit * noise**0.5}),
         "worlds": {
             "together": chances.item(TOGETHER),
             "apart": chances.item(APART),

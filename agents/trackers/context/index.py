@@ -105,6 +105,7 @@ class Index(Struct):
             out[arm] = means[arm]
             if not available[arm] or second == -math.inf:
                 continue
+            noise = model.noise_of(arm) if model.stakes.differ else noise
             is_leader, waiting = means[arm] == best, priors.pending_weight * pending[arm] / terms
             for part in self.parts[arm, : self.counts[arm]]:
                 variance = part[VARIANCE] * noise / (noise + waiting * part[VARIANCE])

@@ -11,11 +11,13 @@ from agents.trackers.context.level import Level
 from agents.trackers.context.population import CONSTANT, FEATURE, PRODUCT, Population
 from agents.trackers.context.priors import Priors
 from agents.trackers.context.rewards import Rewards
+from agents.trackers.context.stakes import Stakes
 from agents.trackers.context.terms import Terms, most_terms
 from agents.trackers.context.worlds import Worlds
 
 OUTLIER_VARIANCE = 16.0
 LEAST_NOISE = 1e-6
+LEAST_OWN_NOISE = 0.05
 
 
 class Model(Struct):
@@ -23,6 +25,7 @@ class Model(Struct):
 
     priors: Constant[Priors]
     rewards: Rewards
+    stakes: Stakes
     terms: Terms
     filters: Filters
     worlds: Worlds
@@ -53,7 +56,14 @@ class Model(Struct):
         self.population, self.level = Population(most_terms(width)), Level()
         self.curvature, self.likeliest = Curvature(n_arms, width), np.zeros(n_arms, np.int64)
         self.forecasts, self.variances, self.likelihoods = (np.zeros(FILTERS) for _ in range(3))
-        self.noise = 0.5
+        self.stakes, self.noise = Stakes(n_arms), 0.5
+
+    @inlined
+    def noise_of(self, arm: int) -> float:
+        """Where prices differ, each arm's noise follows from its price and its sales."""
+        if not self.stakes.differ or self.rewards.are_binary():
+            return self.noise
+        return max(self.stakes.variance(arm) / self.rewards.unit**2, LEAST_OWN_NOISE)
 
     @compiled
     def reset(self, step: int) -> None:
@@ -100,8 +110,8 @@ class Model(Struct):
             forecasts[k] = offset + forecast
             mean += worlds.weights[k] * forecasts[k]
             square += worlds.weights[k] * (forecasts[k] ** 2 + variances[k])
-        doubt = max(square - mean * mean, 0.0)
-        usual, score, information, _ = self.evidence(y, mean, doubt, mean, binary)
+        doubt, noise = max(square - mean * mean, 0.0), self.noise_of(arm)
+        usual, score, information, _ = self.evidence(y, mean, doubt, mean, noise, binary)
         added = self.level.learn(arm, step, score / information, 1 / information)
 
         total = excess = weight = outlying = 0.0
@@ -110,7 +120,9 @@ class Model(Struct):
                 likelihoods[k] = usual
                 continue
             variance = variances[k] + added
-            likelihoods[k], own, bend, odd = self.evidence(y, forecasts[k], variance, mean, binary)
+            likelihoods[k], own, bend, odd = self.evidence(
+                y, forecasts[k], variance, mean, noise, binary
+            )
             filters.correct(arm, k, own, bend)
             if k >= FIRST_TREND:
                 filters.steer(arm, k, own, priors.slope_gain, priors.slope_damping)
@@ -122,7 +134,7 @@ class Model(Struct):
         for k in range(FILTERS):
             if k == 0 or worlds.weights[k] > worlds.weights[self.likeliest[arm]]:
                 self.likeliest[arm] = k
-        if not binary and total > 0:
+        if not (binary or self.stakes.differ) and total > 0:
             self.learn_noise(excess / total, weight / total, outlying / total)
         self.count += 1
         if self.count % max(min(self.count // 32, 16), 1 + len(self.likeliest) // 4) == 0:
@@ -131,7 +143,7 @@ class Model(Struct):
 
     @inlined
     def evidence(
-        self, y: float, mean: float, variance: float, overall: float, binary: bool
+        self, y: float, mean: float, variance: float, overall: float, noise: float, binary: bool
     ) -> tuple[float, float, float, float]:
         """A reward's likelihood under a normal forecast, the slope and the bend of its logarithm
         against the mean, and the chance that the reward is an outlier.
@@ -144,8 +156,8 @@ class Model(Struct):
             chance = 1 / (1 + math.exp(-min(max(shrink * mean, -12.0), 12.0)))
             bend = shrink * shrink * chance * (1 - chance)
             return chance if y > 0.5 else 1 - chance, shrink * (y - chance), bend, 0.0
-        precision, error = 1 / (self.noise + variance), y - mean
-        wide = 1 / (OUTLIER_VARIANCE * self.noise + variance)
+        precision, error = 1 / (noise + variance), y - mean
+        wide = 1 / (OUTLIER_VARIANCE * noise + variance)
         core = (1 - self.outliers) * math.sqrt(precision) * math.exp(-error * error * precision / 2)
         tail = self.outliers * math.sqrt(wide) / (1 + min(error * error * wide, 1e9) / 3) ** 2
         tilt = min(max(error * precision * (mean - overall), -1.0), 1.5)

@@ -4,6 +4,7 @@ import math
 
 from agents.compiled import Struct, compiled, inlined
 from agents.contexts.outcomes import Outcomes
+from agents.trackers.context.stakes import Stakes
 
 OPENING = 16
 """So many rewards are taken as they come."""
@@ -11,6 +12,8 @@ WILD = 3.0
 """A reward is wild if it lies more than this many widths outside the range."""
 NEW_UNITS, STUCK = 12, 5000
 """So many wild rewards in a row are the new normal: if they differ, and if they do not."""
+UNIT = 2.0
+"""Where prices differ, the unit is so many usual rewards."""
 QUIET, QUIET_RANGE = 128, 0.3
 """The units have shrunk if so many rewards, repeats aside, span this many deviations of noise."""
 
@@ -41,14 +44,15 @@ class Rewards(Struct):
         return self.values == 2
 
     @inlined
-    def admit(self, reward: float, count: int) -> float:
+    def admit(self, reward: float, count: int, explained: bool) -> float:
         """What the reward counts as, after `count` others. NaN if it is to be passed over.
 
         A wild reward counts as the end of the range. More in a row are placeholders or new units.
         From the third that comes alone they are jackpots, and each widens the range.
         """
         reach = WILD * (self.high - self.low)
-        if count < OPENING or reach == 0 or self.low - reach <= reward <= self.high + reach:
+        usual = self.low - reach <= reward <= self.high + reach
+        if count < OPENING or reach == 0 or usual or explained:
             self.singles += self.streak == 1
             self.streak, self.streak_varies = 0, False
             return reward
@@ -87,10 +91,10 @@ class Rewards(Struct):
         return is_new
 
     @compiled
-    def measure(self, history: Outcomes) -> None:
+    def measure(self, history: Outcomes, stakes: Stakes) -> None:
         """Take the unit from a history. A lone reward far outside all the others is drawn in."""
         rewards, rows = history.rewards, history.count()
-        if OPENING <= rows <= 4 * OPENING:
+        if OPENING <= rows <= 4 * OPENING and not stakes.differ:
             for sign in (1.0, -1.0):
                 top, second, least = history.slot(history.first), -math.inf, math.inf
                 for number in range(history.first + 1, history.end):
@@ -101,7 +105,11 @@ class Rewards(Struct):
                         max(second, sign * rewards[slot]),
                         min(least, sign * rewards[slot]),
                     )
-                if sign * rewards[top] - second > 10 * WILD * (second - least) > 0:
+                may_be_price = sign > 0 and stakes.stands_alone(history.arms[top])
+                if (
+                    not may_be_price
+                    and sign * rewards[top] - second > 10 * WILD * (second - least) > 0
+                ):
                     rewards[top], self.values = sign * second, 0
         mean = squares = 0.0
         for number in range(history.first, history.end):
@@ -114,6 +122,9 @@ class Rewards(Struct):
         if self.are_binary():
             rate = ((mean - self.low) / width * rows + 0.5) / (rows + 1)
             self.centre, self.unit, self.base = self.low, width, math.log(rate / (1 - rate))
+        elif stakes.differ:  # The noise of the dearest arm says nothing of how the means differ.
+            self.centre, self.base = stakes.usual_reward(), 0.0
+            self.unit = UNIT * self.centre
         else:
             self.centre, self.base = mean, 0.0
             self.unit = max(math.sqrt(squares / rows), 1e-3 * width) or 1.0

@@ -9,10 +9,12 @@ import numpy as np
 from gymnasium import Space
 from numpy.typing import ArrayLike
 
+from agents.algorithm import State
 from agents.arms.propensity import DRAWS, LEAST_SHARE
 from agents.compiled import Floats, Scratch, compiled, inlined
 from agents.contexts.base import ContextAgent
 from agents.contexts.outcomes import Outcomes
+from agents.live import learnt
 from agents.live.decision import Decision
 from agents.trackers.arm.backlog import Arrivals
 from agents.trackers.context import belief
@@ -51,6 +53,7 @@ class ContextTracker(ContextAgent, name="context-tracker"):
         [0, 1]
     """
 
+    state_version = 2
     state_basis: ClassVar[dict[str, Any]] = {"rates": RATES.tolist(), "runs": RUNS}
     fitted: ClassVar[Priors] = FITTED
     """The fitting script tries others in a subclass."""
@@ -97,6 +100,9 @@ class ContextTracker(ContextAgent, name="context-tracker"):
         model.terms.load(self.decision_context)
         self.index.forecast(model, now, self.means, self.deviations)
         self.index.score(model, now, self.means, self.available, self.awaited, self.scores)
+        neglected = model.stakes.neglected(self.available, self.awaited)
+        if neglected >= 0:
+            self.scores[neglected] = self.scores.max() + self.deviations.max()
 
     @compiled
     def choose(self) -> int:
@@ -148,9 +154,9 @@ class ContextTracker(ContextAgent, name="context-tracker"):
     @compiled
     def absorb(self, arm: int, reward: float, step: int, context: Floats) -> None:
         model, history, wild = self.model, self.history, self.wild
-        terms, rewards = model.terms, model.rewards
+        terms, rewards, stakes = model.terms, model.rewards, model.stakes
         self.awaited[arm] = min(max(self.awaited[arm] - 1, 0), self.clock - step)
-        counted = rewards.admit(reward, self.learnt)
+        counted = rewards.admit(reward, self.learnt, stakes.explains(arm, reward))
         if rewards.streak:
             wild.add(step, arm, reward, context)
         if rewards.have_new_units():
@@ -163,18 +169,25 @@ class ContextTracker(ContextAgent, name="context-tracker"):
             counted, self.learnt = reward, history.count()
         elif math.isnan(counted):
             return
-        elif rewards.have_shrunk(counted, model.noise):
+        elif counted == 0 and stakes.is_owed(arm):
+            # It was a search for a price. As evidence, it would rule the arm out for new requests.
+            stakes.change_with(arm, 0.0)
+            return
+        elif not stakes.differ and rewards.have_shrunk(counted, model.noise):
             self.start_afresh(QUIET - 1)
+        elif stakes.refutes(arm, counted) or (counted > 0 and stakes.started_late(arm)):
+            self.start_afresh(0)
         history.add(step, arm, counted, context)
         self.learnt += 1
         refit = rewards.include(counted) or self.learnt in REFITS or terms.strays > TOO_MANY_STRAYS
+        refit |= stakes.change_with(arm, counted)
         if model.curvature.has_found(model.priors.curvature_odds):
             model.curvature.take_up(terms)
             refit = True
         first = history.end - 1
         if refit:
             first = history.first
-            rewards.measure(history)
+            rewards.measure(history, stakes)
             terms.measure(history)
             model.reset(history.steps[history.slot(first)] - 1)
         for number in range(first, history.end if rewards.values > 1 else first):
@@ -196,6 +209,7 @@ class ContextTracker(ContextAgent, name="context-tracker"):
         self.history.first = max(self.history.end - kept, self.history.first)
         self.learnt = self.history.count()
         self.model.rewards.forget()
+        self.model.stakes.forget()
 
     def act_many(  # type: ignore[override]
         self, contexts: Iterable[object], mask: ArrayLike | None = None, draws: int | None = DRAWS
@@ -213,6 +227,12 @@ class ContextTracker(ContextAgent, name="context-tracker"):
             arm = super().add_arm(name)
             self.model.filters.start(arm)
             return arm
+
+    def migrate(self, state: State, version: int) -> State:
+        """Version 1 knew nothing of the arms' prices."""
+        fields = learnt.learnt(self)
+        added = {p: fields[p].get() for p in fields if p.startswith("model.stakes.")}
+        return added | state
 
     def chances(self, draws: int, spare: np.ndarray, chosen: int | None = None) -> Floats:
         return self.shares.copy() if self.spreads else super().chances(draws, spare, chosen)

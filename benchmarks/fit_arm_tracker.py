@@ -159,8 +159,13 @@ def drawn(number: int) -> Problem:
 
 
 def regret(priors: Mapping[str, float], problem: int, seed: int) -> float:
-    """That of one run, or the mean of several short ones."""
-    Candidate.fitted, regrets, (env, delay) = Priors(**priors), [], drawn(problem)
+    Candidate.fitted = Priors(**priors)
+    return mean_regret(drawn(problem), seed)
+
+
+def mean_regret(problem: Problem, seed: int) -> float:
+    """The candidate's regret in one run, or the mean of several short ones."""
+    regrets, (env, delay) = [], problem
     for run in range(min(max(6000 // env.horizon, 1), 8)):
         agent = Candidate(env.action_space, seed=8 * seed + run)
         player = agents.delayed(agent, **delay) if delay else agent

@@ -3,6 +3,7 @@
 import numpy as np
 
 from agents.compiled import Bools, Floats, Struct, compiled, inlined, jit
+from agents.trackers.arm.placeholders import NOBODY, Placeholders
 
 OPENING, SETTLED = 10, 40
 """After this many rewards that differ, the range is roughly known; and well known."""
@@ -25,7 +26,7 @@ LONGEST_WAIT = 1500
 RECENT = 4
 """It takes this many rewards of an arm to show that it has come into that part."""
 
-NOBODY, SEVERAL = -1, -2
+SEVERAL = -2
 
 
 class Screen(Struct):
@@ -36,6 +37,7 @@ class Screen(Struct):
     an arm's true mean, and each widens the range.
     """
 
+    placeholders: Placeholders
     lowest: float
     highest: float
     previous: float
@@ -66,6 +68,7 @@ class Screen(Struct):
     """That arm."""
 
     def __init__(self, n_arms: int) -> None:
+        self.placeholders = Placeholders()
         self.recent = np.zeros((n_arms, RECENT))
 
     @compiled
@@ -80,8 +83,12 @@ class Screen(Struct):
     @compiled
     def admit(self, arm: int, reward: float, number: int, awaits_sale: bool) -> float:
         """What the reward counts as, or NaN if it does not count."""
+        stray = self.placeholders.spot(arm, reward, self.lowest, self.highest, awaits_sale)
+        if stray and not self.spell_length:
+            self.stretch_start = number + 1
+            return np.nan
         differs, self.previous = reward != self.previous, reward
-        width = self.highest - self.lowest
+        width, at_end = self.highest - self.lowest, reward in (self.lowest, self.highest)
         beyond = max(self.lowest - reward, reward - self.highest)
         reach = NEAR if self.n_distinct >= SETTLED and not (differs and self.spell_length) else FAR
         if awaits_sale and reward > self.highest and not self.spell_length:
@@ -100,7 +107,12 @@ class Screen(Struct):
         self.include(arm, reward)
         if width > 0:  # Stretches grow longer with the range.
             self.usual_stretch *= min((self.highest - self.lowest) / width, 4.0) ** 2
-        self.extend_stretch(reward, differs, number)
+        # A placeholder may have come before any range was known. It must not end the stretch.
+        odd = self.placeholders.resembles(reward, self.stretch_lowest, self.stretch_highest, at_end)
+        if odd and not self.gives_only(arm, reward):
+            self.stretch_start = number + 1
+        else:
+            self.extend_stretch(reward, differs, number)
         return reward
 
     @inlined
@@ -111,6 +123,13 @@ class Screen(Struct):
             for i in range(RECENT - 1, 0, -1):
                 recent[i] = recent[i - 1]
             recent[0] = reward
+
+    @inlined
+    def gives_only(self, arm: int, reward: float) -> bool:
+        alike = 0
+        for recent in self.recent[arm]:
+            alike += recent == reward
+        return alike == RECENT
 
     @inlined
     def extend_spell(self, arm: int, differs: bool, number: int) -> None:

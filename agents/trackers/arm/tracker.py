@@ -18,11 +18,14 @@ from agents.trackers.arm.forecaster import Forecaster
 from agents.trackers.arm.opening import Opening
 from agents.trackers.arm.outage import Outage
 from agents.trackers.arm.pending import Pending
+from agents.trackers.arm.placeholders import NOBODY
 from agents.trackers.arm.priors import FITTED, Priors
-from agents.trackers.arm.screen import NOBODY, Screen
+from agents.trackers.arm.screen import Screen
+from agents.trackers.arm.switchback import priors as switchback_priors
+from agents.trackers.arm.switchback.model import Switchback
 from agents.trackers.arm.world import RATES
 
-FORCED = 1e9
+FORCED = 1e200
 """A score above any index."""
 
 ON_TRIAL = 6
@@ -51,11 +54,12 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         0
     """
 
-    state_version = 5
+    state_version = 6
     state_basis: ClassVar[dict[str, Any]] = {"rates": RATES}
     plans_batches = True
     fitted: ClassVar[Priors] = FITTED
-    """The fitting script tries others in a subclass."""
+    fitted_switchback: ClassVar[switchback_priors.Priors] = switchback_priors.FITTED
+    """The fitting scripts try others in a subclass."""
 
     record: Record
     screen: Screen
@@ -64,6 +68,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     backlog: Backlog
     outstanding: Pending
     forecaster: Forecaster
+    switchback: Switchback
     last_arm: int
     streak: int
     """The arm that was played last, and how many times in a row."""
@@ -78,11 +83,27 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         self.record, self.screen, self.backlog = Record(), Screen(n), Backlog(n)
         self.outage, self.opening, self.outstanding = Outage(n), Opening(n), Pending(n)
         self.forecaster = Forecaster(dataclasses.replace(self.fitted), n)
+        self.switchback = Switchback(dataclasses.replace(self.fitted_switchback), n)
         self.screen.reset()
         self.forecaster.reset(0)
 
     @outlined
     def advance(self) -> None:
+        pending, now = self.outstanding, self.clock
+        if self.switchback.in_charge():
+            self.turn = now % self.n_arms
+            self.switchback.score(self.scores, self.available, self.last_arm, pending, now)
+        else:
+            self.score()
+        if self.outage.under_way():
+            self.scores[self.outage.arm_to_play(now)] = FORCED
+        elif self.screen.suspect != NOBODY:
+            self.scores[self.screen.suspect] = FORCED
+        elif self.forecaster.scale.is_owed_a_pull(self.turn, pending.counts[self.turn], now):
+            self.scores[self.turn] = FORCED
+
+    @inlined
+    def score(self) -> None:
         """Renew the indices of the arms with news, and of a few others in turn."""
         forecaster, pending, now = self.forecaster, self.outstanding, self.clock
         if now % 3 == 0 or forecaster.absolute.outdated[self.last_arm]:
@@ -107,12 +128,6 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
                     model.outdated[arm] = False
         for arm in range(self.n_arms):
             self.scores[arm] = forecaster.score(arm, pending.share(arm, now))
-        if self.outage.under_way():
-            self.scores[self.outage.arm_to_play(now)] = FORCED
-        elif self.screen.suspect != NOBODY:
-            self.scores[self.screen.suspect] = FORCED
-        elif scale.is_owed_a_pull(self.turn, pending.counts[self.turn], now):
-            self.scores[self.turn] = FORCED
 
     @compiled
     def choose(self) -> int:
@@ -155,6 +170,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
                     (arm, reward, step), in_hand = own, False
                 stale = pending.close(arm, step, self.clock)
                 self.forecaster.observe(arm, reward, step, stale, pending.newest)
+                if self.switchback.in_charge() or not self.forecaster.scale.is_yes_or_no():
+                    self.switchback.observe(arm, reward, step)
                 if step < self.clock:
                     self.forecaster.outdate(arm)
 
@@ -189,6 +206,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         if start > 0:
             self.first_step = record.steps[start % CAPACITY]
         self.screen.reset()
+        if not self.switchback.in_charge():
+            self.switchback.series.clear()
         self.backlog.clear(pending.counts)
         for number in range(start, record.count):
             row = number % CAPACITY
@@ -206,6 +225,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         `change_probability` is the highest, over the arms, of the chance that the arm has
         switched within the last `recent_steps`.
         """
+        if self.switchback.in_charge():
+            return belief.describe_switchback(self.switchback, self.validator.active)
         return belief.describe(self.forecaster, self.outstanding.newest, self.validator.active)
 
     def migrate(self, state: State, version: int) -> State:

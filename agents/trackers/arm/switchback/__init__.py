@@ -1,0 +1,1 @@
+"""The model for a shared level that dwarfs the noise. It compares successive rewards."""

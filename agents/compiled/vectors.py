@@ -6,16 +6,20 @@ what is left over a number at a time. Vectors have +, -, *, /, `min` and `max`; 
     store(row, load(row, 8) + factor * load(other, 8))
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-DOUBLE, PLACE = ir.DoubleType(), ir.IntType(32)
+DOUBLE, PLACE, BITS = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
+
+ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
 class Vector(types.Type):
@@ -82,6 +86,36 @@ def total(typing_context: Any, vector: Any) -> Any:
         return builder.call(reduce, [DOUBLE(-0.0), values[0]], fastmath=("reassoc",))
 
     return types.float64(vector), generate
+
+
+@extending.intrinsic
+def root(typing_context: Any, vector: Any) -> Any:
+    """The square root of each entry."""
+    if not isinstance(vector, Vector):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        name, kind = f"llvm.sqrt.v{vector.length}f64", values[0].type
+        sqrt = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind]), name)
+        return builder.call(sqrt, values)
+
+    return vector(vector), generate
+
+
+@extending.intrinsic
+def binary_parts(typing_context: Any, positive: Any) -> Any:
+    """(k, f) such that a number, or each entry of a vector, is 2ᵏ·f with f from √½ to √2."""
+    kind = positive if isinstance(positive, Vector) else types.float64
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        floats = values[0].type
+        whole = ir.VectorType(BITS, kind.length) if isinstance(kind, Vector) else BITS
+        bits = builder.bitcast(values[0], whole)
+        k = builder.ashr(builder.sub(bits, whole(ROOT_HALF_BITS)), whole(52))
+        f = builder.bitcast(builder.sub(bits, builder.shl(k, whole(52))), floats)
+        return context.make_tuple(builder, signature.return_type, (builder.sitofp(k, floats), f))
+
+    return types.UniTuple(kind, 2)(kind), generate
 
 
 def spread(context: Any, builder: Any, value: Any, kind: Any, length: int) -> Any:

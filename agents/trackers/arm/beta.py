@@ -1,11 +1,10 @@
-"""The Beta distribution in plain arithmetic, so that loops over many of them are vectorised."""
+"""The Beta distribution in plain arithmetic, which serves numbers and vectors alike."""
 
 import functools
 import math
 
-import numpy as np
-
 from agents.compiled import compiled, jit
+from agents.compiled.vectors import binary_parts
 
 FREEDOMS = {"arcp", "contract", "nsz", "reassoc"}
 
@@ -14,15 +13,11 @@ vectorised = functools.partial(compiled, fastmath=FREEDOMS)
 
 arithmetic = functools.partial(jit, forceinline=True, fastmath={"contract"})
 
-ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
-
 
 @arithmetic
 def log(x: float) -> float:
     """ln x for positive x, to 8 digits: x = 2ᵏ·f with f near 1, and a series for ln f."""
-    bits = np.float64(x).view(np.int64)
-    k = (bits - ROOT_HALF_BITS) >> 52
-    f = np.int64(bits - (k << 52)).view(np.float64)
+    k, f = binary_parts(x)
     s = (f - 1) / (f + 1)
     q = s * s
     return k * math.log(2) + s * (2 + q * (2 / 3 + q * (2 / 5 + q * (2 / 7 + q * (2 / 9)))))

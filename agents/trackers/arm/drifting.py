@@ -36,7 +36,7 @@ class Drifting(World):
     """By rate, for one arm: the rewards that its state stands for, and how long they matter."""
 
     def __init__(self, priors: Priors, n_arms: int, *, smooth: bool) -> None:
-        super().__init__(priors, N_RATES)
+        super().__init__(priors)
         self.smooth = smooth
         self.times = np.zeros(n_arms, dtype=np.int64)
         self.states = np.zeros((n_arms, 5, N_RATES))
@@ -72,15 +72,13 @@ class Drifting(World):
     @vectorised
     def observe(self, seen: Observation, scale: Scale, population: Population) -> None:
         arm, value = seen.arm, seen.value
-        state, counts, totals = self.states[arm], self.counts, self.totals
+        state = self.states[arm]
         steps, late = max(seen.step - self.times[arm], 0), max(self.times[arm] - seen.step, 0)
         self.times[arm] += steps
         centre, noise = scale.floor + scale.span * population.mean, population.size / seen.trials
         # The mean has moved since a late reward, and by the same amount for all of a stale batch.
         alike = 1.0 + late * seen.stale
         mean, slope, p, q, r = self.ahead(arm, steps, centre)
-        store(counts, noise * (1 / p - 1))
-        store(totals, noise * (mean / p - centre))
         variance = noise / seen.exposure + 2 * alike * one_minus_exp(by_rate(RATES) * late)
         gain = 1 / (p + variance)
         store(state[MEAN], mean + p * gain * (value - mean))
@@ -89,8 +87,9 @@ class Drifting(World):
         store(state[COVARIANCE], q * variance * gain)
         store(state[SLOPE_VARIANCE], r - q * q * gain)
         if not seen.stale:
-            self.predict(counts, totals, seen, scale, population, len(counts))
-            store(self.posterior, by_rate(self.posterior) * by_rate(self.likelihoods))
+            counts, totals = noise * (1 / p - 1), noise * (mean / p - centre)
+            likelihoods = self.predict(counts, totals, seen, scale, population, population.size)
+            store(self.posterior, by_rate(self.posterior) * likelihoods)
 
     @compiled
     def rescale(self, factor: float, floor: float) -> None:

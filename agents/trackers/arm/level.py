@@ -1,6 +1,6 @@
 """A level that all arms share: the factor by which rewards now exceed the arms' usual means."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -107,27 +107,22 @@ class Level(Switching):
     @vectorised
     def predict(
         self,
-        counts: Floats,
-        totals: Floats,
+        counts: Any,
+        totals: Any,
         seen: Observation,
         scale: Scale,
         population: Population,
-        first_runs: int,
-    ) -> None:
+        sizes: Any,
+    ) -> Any:
         self.add_up()
-        wins, expected, likelihoods = self.wins, self.expected, self.likelihoods
-        y, trials, mean = seen.place, seen.trials, self.means[seen.arm]
+        wins, y, trials = load(self.wins, RUNS), seen.place, seen.trials
+        chances = self.means[seen.arm] * wins / load(self.expected, RUNS)
         if trials == 1 and y * (1 - y) == 0:
-            for i in range(RUNS):
-                chance = min(mean * wins[i] / expected[i], CEILING)
-                likelihoods[i] = chance if y == 1 else 1 - chance
-            return
-        perfect = trials * negentropy(y)
-        for i in range(RUNS):
-            a = max(wins[i], 1.0)
-            b = max(a * (expected[i] / (mean * wins[i]) - 1), (1 - CEILING) * a, 1.0)
-            evidence = log_evidence(a, b, trials * y, trials * (1 - y))
-            likelihoods[i] = 1e-9 + exp_minus(perfect - evidence)
+            return min(chances, CEILING) if y == 1 else 1 - min(chances, CEILING)
+        a = max(wins, 1.0)
+        b = max(max(a * (1 / chances - 1), (1 - CEILING) * a), 1.0)
+        evidence = log_evidence(a, b, trials * y, trials * (1 - y))
+        return 1e-9 + exp_minus(trials * negentropy(y) - evidence)
 
     @vectorised
     def estimate(self) -> None:

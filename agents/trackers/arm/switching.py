@@ -38,16 +38,17 @@ class Switching(World):
     totals: Floats
     """By arm and run: the number of its rewards, and their sum."""
     run_weights: Scratch[Floats]
+    likelihoods: Scratch[Floats]
 
     def __init__(self, priors: Priors, n_arms: int, *, together: bool) -> None:
-        super().__init__(priors, RUNS)
+        super().__init__(priors)
         groups = 1 if together else n_arms
         self.together = together
         self.times = np.zeros(groups, dtype=np.int64)
         self.weights = np.zeros((groups, RUNS, N_RATES))
         self.starts, self.pulls = np.zeros((groups, RUNS)), np.zeros((groups, RUNS))
         self.counts, self.totals = np.zeros((n_arms, RUNS)), np.zeros((n_arms, RUNS))
-        self.run_weights = np.zeros(RUNS)
+        self.run_weights, self.likelihoods = np.zeros((2, RUNS))
 
     @compiled
     def reset(self, step: int) -> None:
@@ -67,7 +68,10 @@ class Switching(World):
             self.spawn(group, seen.step)
         weights, starts, likelihoods = self.weights[group], self.starts[group], self.likelihoods
         counts, totals = self.counts[seen.arm], self.totals[seen.arm]
-        self.predict(counts, totals, seen, scale, population, int(starts[0] == 0))
+        is_first = load(PLACES, RUNS) < int(starts[0] == 0)
+        sizes = is_first * population.size + (1 - is_first) * population.switch_size
+        rewards, sums = load(counts, RUNS), load(totals, RUNS)
+        store(likelihoods, self.predict(rewards, sums, seen, scale, population, sizes))
         for i in range(RUNS):
             if starts[i] <= seen.step:
                 counts[i] += seen.exposure

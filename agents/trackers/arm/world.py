@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from agents.compiled import Constant, Floats, Scratch, Struct, inlined
-from agents.compiled.vectors import load, total
+from agents.compiled import Constant, Floats, Struct, inlined
+from agents.compiled.vectors import load, root, total
 from agents.trackers.arm.beta import arithmetic, exp_minus, log_evidence, negentropy, vectorised
 from agents.trackers.arm.observation import Observation
 from agents.trackers.arm.population import Population
@@ -46,11 +46,10 @@ class World(Struct):
     """The chance of this kind of world."""
     rate: float
     """The expected rate, if the world is of this kind."""
-    likelihoods: Scratch[Floats]
 
-    def __init__(self, priors: Priors, width: int) -> None:
+    def __init__(self, priors: Priors) -> None:
         self.priors = priors
-        self.posterior, self.likelihoods = np.zeros(N_RATES), np.zeros(width)
+        self.posterior = np.zeros(N_RATES)
 
     @inlined
     def marginalise(self) -> float:
@@ -63,60 +62,39 @@ class World(Struct):
     @vectorised
     def predict(
         self,
-        counts: Floats,
-        totals: Floats,
+        counts: Any,
+        totals: Any,
         seen: Observation,
         scale: Scale,
         population: Population,
-        first_runs: int,
-    ) -> None:
-        """Each run's likelihood of a reward. The `first_runs` follow no switch."""
+        sizes: Any,
+    ) -> Any:
+        """Each run's likelihood of a reward, from vectors of its rewards and its prior's size."""
+        y, level, trials = seen.place, seen.level, seen.trials
+        wins = population.mean * sizes + trials * scale.wins(counts, totals)
+        sizes = sizes + trials * counts
         if seen.usual > 0:
-            self.predict_confounded(counts, totals, seen, scale, population, first_runs)
-            return
-        likelihoods, y, level, trials = self.likelihoods, seen.place, seen.level, seen.trials
-        mean, first, later = population.mean, population.size, population.switch_size
+            return self.predict_confounded(wins / sizes, sizes, seen, scale)
         ceiling = 1.0 if level == 1 else CEILING
         if trials == 1 and seen.weight == 1 and y * (1 - y) == 0:
-            for i in range(len(counts)):
-                size = first if i < first_runs else later
-                wins = mean * size + scale.wins(counts[i], totals[i])
-                chance = min(level * wins / (size + counts[i]), ceiling)
-                likelihoods[i] = chance if y == 1 else 1 - chance
-            return
-        new_trials = trials * seen.weight
-        perfect = new_trials * negentropy(y)
+            chances = min(level * wins / sizes, ceiling)
+            return chances if y == 1 else 1 - chances
+        new_trials, later = trials * seen.weight, population.switch_size
         outlier = self.priors.outliers * math.sqrt(later / (later + new_trials))
-        for i in range(len(counts)):
-            size = first if i < first_runs else later
-            a = mean * size + trials * scale.wins(counts[i], totals[i])
-            b = max((size + trials * counts[i]) * (1 / level) - a, (1 - ceiling) * a, 1.0)
-            evidence = log_evidence(a, b, new_trials * y, new_trials * (1 - y))
-            likelihoods[i] = outlier + exp_minus(perfect - evidence)
+        losses = max(max(sizes * (1 / level) - wins, (1 - ceiling) * wins), 1.0)
+        evidence = log_evidence(wins, losses, new_trials * y, new_trials * (1 - y))
+        return outlier + exp_minus(new_trials * negentropy(y) - evidence)
 
-    @vectorised
-    def predict_confounded(
-        self,
-        counts: Floats,
-        totals: Floats,
-        seen: Observation,
-        scale: Scale,
-        population: Population,
-        first_runs: int,
-    ) -> None:
+    @inlined
+    def predict_confounded(self, means: Any, sizes: Any, seen: Observation, scale: Scale) -> Any:
         """The same, but for a common factor, of rewards that the level may explain in part.
 
         Under another mean the level would have been estimated otherwise. With the level integrated
         out, the rewards are like one normal measurement of the mean: their `value`.
         """
-        value, usual, trials = (seen.value - scale.floor) / scale.span, seen.usual, seen.trials
-        noise = usual * (1 - usual) / (self.priors.lone_evidence * seen.exposure * trials)
+        value, usual = (seen.value - scale.floor) / scale.span, seen.usual
+        noise = usual * (1 - usual) / (self.priors.lone_evidence * seen.exposure * seen.trials)
         best_fit = 0.5 * (value - usual) ** 2 / noise - MOST_EVIDENCE
-        for i in range(len(counts)):
-            size = population.size if i < first_runs else population.switch_size
-            wins = population.mean * size + trials * scale.wins(counts[i], totals[i])
-            size += trials * counts[i]
-            mean = wins / size
-            precision = 1 / (noise + mean * (1 - mean) / (size + 1))
-            fit = exp_minus(0.5 * (value - mean) ** 2 * precision - best_fit)
-            self.likelihoods[i] = 1e-5 + math.sqrt(noise * precision) * fit
+        precisions, errors = 1 / (noise + means * (1 - means) / (sizes + 1)), value - means
+        fits = exp_minus(0.5 * errors * errors * precisions - best_fit)
+        return 1e-5 + root(noise * precisions) * fits

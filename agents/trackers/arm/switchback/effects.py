@@ -1,18 +1,18 @@
 """What each arm adds to the level, as learnt from comparisons of two arms."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.compiled import Constant, Floats, Ints, Struct, compiled, inlined
-from agents.compiled.vectors import store, total
+from agents.compiled.vectors import root, store, total
 from agents.trackers.arm.beta import vectorised
 from agents.trackers.arm.switchback.priors import Priors
 from agents.trackers.arm.world import N_RATES, RATES, by_rate
 
 DEGREES = 5
-"""Errors follow Student's t with this many degrees of freedom, since the level may jump."""
+"""Errors follow Student's t with this many degrees of freedom, since the level may jump.
+Its density falls as the cube of 1 + z²/5."""
 
 GROSS, STRIKES = 25.0, 3
 """An arm is learnt anew once this many of its comparisons in a row were off by this many variances.
@@ -101,13 +101,9 @@ class Effects(Struct):
         unknown = weight * weight * by_rate(self.errors[seen.arm])
         unknown += other_weight * other_weight * by_rate(self.errors[seen.other])
         surprises = min(1 + residuals * residuals / (1 + unknown) / DEGREES, 1e30)
-        chances = by_rate(posterior) / (surprises * surprises * surprises)
-        store(posterior, chances * chances / (1 + unknown))
-        for h in range(N_RATES):
-            posterior[h] = math.sqrt(posterior[h])
-        renewal = self.priors.renewal
-        kept = (1 - renewal) / total(by_rate(posterior))
-        store(posterior, kept * by_rate(posterior) + renewal * by_rate(self.rate_prior))
+        chances = by_rate(posterior) / (root(1 + unknown) * surprises * surprises * surprises)
+        kept = (1 - self.priors.renewal) / total(chances)
+        store(posterior, kept * chances + self.priors.renewal * by_rate(self.rate_prior))
         doubts = max(surprises * (DEGREES / (DEGREES + 1)), 1.0)
         precisions = 1 / (unknown + self.priors.overlap * doubts)
         self.correct(seen.arm, weight, residuals, precisions)

@@ -8,8 +8,8 @@ from agents.compiled import Floats, Scratch, Struct, inlined
 from agents.trackers.arm.beta import vectorised
 from agents.trackers.arm.switchback.series import LENGTH, Series
 
-LONGEST = 340
-"""No longer period is looked for, since the series must hold three cycles."""
+LONGEST = 168
+"""The hours of a week. A longer cycle seldom changes the level much in one step."""
 
 CYCLES = 6
 """A step's usual rise is the mean of that in this many of the nearest other cycles."""

@@ -11,12 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
+import agents
 from agents.trackers.arm.switchback.priors import Priors
 from bandit_envs.arms.drawn import ArmDraw
 from bandit_envs.arms.drifting import DriftingArmsEnv
 from bandit_envs.named import Part
 from benchmarks.fit_arm_tracker import Candidate, Problem, mean_regret
-from benchmarks.search import FIRST_SEED, relative_loss, search
+from benchmarks.search import FIRST_SEED, search
+from evaluation.playing.compiled_loop import CompiledLoop
+from evaluation.playing.run import Run
 
 PROBLEMS = 600
 
@@ -67,10 +70,27 @@ def regret(priors: Mapping[str, float], problem: int, seed: int) -> float:
     return mean_regret(drawn(problem), seed)
 
 
+@functools.cache
+def random_regret(problem: int) -> float:
+    env = drawn(problem).env
+    agent, seeds = agents.make("random", env.action_space, seed=problem), FIRST_SEED + np.arange(4)
+    rows = [Run(env, env.horizon, False).play(agent, seed, CompiledLoop) for seed in seeds.tolist()]
+    return float(np.mean([row["regret"] for row in rows]))
+
+
+def loss(priors: dict[str, float], trial: int) -> float:
+    """It goes by the share of random play's regret, so that halving a tiny one is worth little."""
+    problem = trial % PROBLEMS
+    return math.log1p(10 * regret(priors, problem, FIRST_SEED + trial) / random_regret(problem))
+
+
 def main() -> None:
     start = json.loads(GUESSES.read_text("utf-8"))
-    loss = relative_loss(regret, start, PROBLEMS)
-    print(Priors(**search(loss, start, shares=["renewal"], rounds=8, pairs=PROBLEMS, pace=0.03)))
+    loose = start.keys() - {"bonus", "boldness", "overlap", "pace", "takeover"}
+    found = search(
+        loss, start, shares=["renewal"], loose=loose, rounds=8, pairs=PROBLEMS, pace=0.02
+    )
+    print(Priors(**found))
 
 
 if __name__ == "__main__":

@@ -66,13 +66,13 @@ class Forecaster(Struct):
     @compiled
     def observe(self, arm: int, reward: float, step: int, stale: bool, newest: int) -> None:
         scale, absolute, relative, level = self.scale, self.absolute, self.relative, self.level
-        width = scale.highest - scale.lowest
+        width = scale.width()
         value = scale.observe(arm, reward, absolute.population.spread)
         place, trials = scale.wins(1.0, value), scale.trials(arm)
         seen = Observation(arm, step, place, trials, 1.0, 1.0, 1.0, value, stale, 0.0)
         likelihood = absolute.observe(seen, scale)
         self.rewards += 1
-        if scale.highest - scale.lowest > 1.2 * width:  # Places have come to mean something else.
+        if scale.width() > 1.2 * width:  # Places have come to mean something else.
             level.restart(newest - 1)
             self.sums.fill(0.0)
             self.next_fit = 0
@@ -115,7 +115,7 @@ class Forecaster(Struct):
         mean = self.relative.means[seen.arm]
         exposure = weight / gain * level * (1.1 - mean) / (1.1 - min(level * mean, 1.0))
         value = self.scale.floor + self.scale.span * (mean + gain * (place / level - mean))
-        if self.scale.highest == self.scale.lowest:  # With no units yet, rounding could be huge.
+        if self.scale.width() == 0:  # With no units yet, rounding could be huge.
             value = 0.0
         arm, step, trials, usual = seen.arm, seen.step, seen.trials, 0.0 if witnessed else mean
         return Observation(arm, step, place, trials, weight, level, exposure, value, False, usual)
@@ -134,7 +134,7 @@ class Forecaster(Struct):
         priors, absolute, relative = self.priors, self.absolute, self.relative
         # What lasts of the level is in part an error that all the relative means share.
         lasting = (self.rewards - self.last_fit) / (priors.level_memory * self.rewards)
-        if self.scale.highest > self.scale.lowest:
+        if self.scale.width() > 0:
             relative.rescale(self.level.factor ** min(lasting, 1.0), self.scale.floor)
         absolute.refit(now, self.scale, self.mixture)
         relative.refit(now, self.scale, self.mixture)

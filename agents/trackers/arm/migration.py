@@ -1,7 +1,5 @@
 """States that earlier versions of the tracker saved."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from agents.algorithm import State
@@ -54,9 +52,9 @@ def from_version_2(old: State) -> State:
     return state
 
 
-def from_version_4(old: State, paths: Iterable[str]) -> State:
-    """Also from version 3. The fields that they lacked start as in a new agent, and soon fill."""
-    state: State = dict.fromkeys(paths, AS_BUILT) | old
+def from_version_4(old: State) -> State:
+    """Also from version 3. The fields that they lacked must be there, as built."""
+    state = dict(old)
     if (latest := state.pop("screen.latest", AS_BUILT)) is not AS_BUILT:
         state["screen.recent"] = np.repeat(latest[:, None], RECENT, axis=1)
     if (sums := state["forecaster.scale.own"]) is not AS_BUILT:

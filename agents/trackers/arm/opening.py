@@ -23,20 +23,17 @@ class Opening(Struct):
     """How many more sales are tested."""
     first_sale: int
     """Its number among the rewards."""
-    newest: int
-    """The step of the latest reward."""
 
     def __init__(self, n_arms: int) -> None:
         self.zeros, self.pulls, self.sales = np.zeros((3, n_arms))
         self.sales_left, self.first_sale = FIRST_SALES, -1
 
     @inlined
-    def fresh_start(self, arm: int, reward: float, step: int, number: int) -> int:
+    def fresh_start(self, arm: int, reward: float, is_late: bool, number: int) -> int:
         """The number of the reward from which to learn afresh, or -1."""
-        if self.sales_left == 0 or step < self.newest:  # Zeros may be fed apart from the rest.
+        if self.sales_left == 0 or is_late:  # Zeros may be fed apart from the rest.
             self.sales_left = 0
             return -1
-        self.newest = step
         if self.first_sale < 0:
             if reward == 0:
                 self.zeros[arm] += 1

@@ -57,6 +57,11 @@ class Scale(Struct):
         self.own.fill(0.0)
 
     @inlined
+    def width(self) -> float:
+        """That of the rewards' range. It is 0 until two rewards have differed."""
+        return self.highest - self.lowest
+
+    @inlined
     def wins(self, count: float, total: float) -> float:
         """The sum of the places y of `count` rewards that add up to `total`."""
         return min(max((total - count * self.floor) * (1 / self.span), 0.0), count)
@@ -75,7 +80,7 @@ class Scale(Struct):
         if self.own[arm, SEMIVARIANCE] > 0 or self.latest[arm] > self.lowest or not self.seen[arm]:
             return False
         known = self.is_yes_or_no() or (self.margin == 0 and self.varied > 1)
-        return self.highest > self.lowest and not known
+        return self.width() > 0 and not known
 
     @inlined
     def is_owed_a_pull(self, arm: int, pending: float, now: int) -> bool:
@@ -117,7 +122,7 @@ class Scale(Struct):
         value = reward - self.origin
         if not self.lowest <= value <= self.highest:
             value = self.widen(value)
-        width, pooled = self.highest - self.lowest, self.pooled
+        width, pooled = self.width(), self.pooled
         if self.seen[arm]:
             unit = 1 / width if width > 0 else 0.0
             y, z = (value - self.lowest) * unit, (self.latest[arm] - self.lowest) * unit
@@ -137,7 +142,7 @@ class Scale(Struct):
 
     @compiled
     def widen(self, value: float) -> float:
-        width = self.highest - self.lowest
+        width = self.width()
         if width == 0 and abs(value) < 1e-200:  # Its reciprocal would overflow.
             return 0.0
         lowest, highest = min(self.lowest, value), max(self.highest, value)

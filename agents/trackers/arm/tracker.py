@@ -10,6 +10,7 @@ from agents.algorithm import History, State
 from agents.arms.base import ArmAgent
 from agents.compiled import compiled, inlined
 from agents.compiled.hints import outlined
+from agents.live.migration import AS_BUILT
 from agents.live.record import CAPACITY, Record
 from agents.live.state import leaves
 from agents.trackers.arm import belief, migration
@@ -38,7 +39,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     It weighs four kinds of world (arms that switch together, switch apart, wander or follow
     trends), each at eight rates of change and with or without a level that all arms share, by how
     well they predict the rewards. It plays the arm with the highest index: the mean, plus the
-    value of what a pull may reveal while it stays true.
+    value of what a pull may reveal while it stays true. Under a level that dwarfs the noise, it
+    compares successive rewards instead, and learns the level's season.
 
     Example:
         >>> import gymnasium as gym
@@ -89,12 +91,13 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
 
     @outlined
     def advance(self) -> None:
+        """Score the arms. Then an arm that must be tried goes before all."""
         pending, now = self.outstanding, self.clock
         if self.switchback.in_charge():
             self.turn = now % self.n_arms
             self.switchback.score(self.scores, self.available, self.last_arm, pending, now)
         else:
-            self.score()
+            self.score_by_index()
         if self.outage.under_way():
             self.scores[self.outage.arm_to_play(now)] = FORCED
         elif self.screen.suspect != NOBODY:
@@ -103,7 +106,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
             self.scores[self.turn] = FORCED
 
     @inlined
-    def score(self) -> None:
+    def score_by_index(self) -> None:
         """Renew the indices of the arms with news, and of a few others in turn."""
         forecaster, pending, now = self.forecaster, self.outstanding, self.clock
         if now % 3 == 0 or forecaster.absolute.outdated[self.last_arm]:
@@ -184,13 +187,14 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         newest = self.record.count - 1
         self.outstanding.end_batch(self.clock)
         censored = self.backlog.note(reward, step)
+        is_late = step < self.outage.newest
         self.outage.note(arm, reward, step)
         counted = math.nan
         if not self.outage.under_way():
             awaits_sale = self.forecaster.scale.awaits_sale(arm)
             counted = self.screen.admit(arm, reward, newest, awaits_sale)
         start = 0 if censored else self.screen.fresh_start(arm, self.available, self.scores)
-        start = max(start, self.opening.fresh_start(arm, reward, step, newest))
+        start = max(start, self.opening.fresh_start(arm, reward, is_late, newest))
         if start < 0 and not math.isnan(counted):
             return newest, counted
         self.outstanding.close(arm, step, self.clock)
@@ -206,8 +210,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
         if start > 0:
             self.first_step = record.steps[start % CAPACITY]
         self.screen.reset()
-        if not self.switchback.in_charge():
-            self.switchback.series.clear()
+        self.switchback.reset()
         self.backlog.clear(pending.counts)
         for number in range(start, record.count):
             row = number % CAPACITY
@@ -232,7 +235,8 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
     def migrate(self, state: State, version: int) -> State:
         state = migration.from_version_1(state) if version == 1 else state
         state = migration.from_version_2(state) if version <= 2 else state
-        return migration.from_version_4(state, leaves(self))
+        state = dict.fromkeys(leaves(self), AS_BUILT) | state  # New fields soon fill.
+        return migration.from_version_4(state) if version <= 4 else state
 
     def study(self, history: History) -> None:
         """No decisions are made, as their rewards would never come."""

@@ -50,6 +50,11 @@ class Switchback(Struct):
         self.unit, self.next_review = QUIETEST, FIRST_REVIEW
 
     @inlined
+    def reset(self) -> None:
+        self.series.clear()
+        self.rewards, self.next_review = 0, FIRST_REVIEW
+
+    @inlined
     def in_charge(self) -> bool:
         """Whether this model chooses the arms. If not, it learns only at its reviews."""
         return self.votes > 0

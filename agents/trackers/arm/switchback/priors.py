@@ -41,7 +41,7 @@ class Priors(Struct):
 
 
 FITTED = Priors(
-    takeover=0.8,
+    takeover=1.0,
     handover=0.35,
     spread_weight=0.9,
     first_variance=2.1,

@@ -8,6 +8,7 @@ import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def level(draw: ArmDraw) -> Part:
 
 @functools.cache
 def drawn(number: int) -> Problem:
-    """Amounts with little noise. One problem in five has no level, to punish a false takeover."""
+    """Amounts with little noise. Some have no level or are sparse, to punish a false takeover."""
     rng = np.random.default_rng(FIRST_SEED + number)
     draw = ArmDraw(rng, int(rng.choice([400, 800, 2000, 4000, 8000, 16_000])))
     steps = draw.horizon / draw.scale(0.5, 8)
@@ -54,11 +55,12 @@ def drawn(number: int) -> Problem:
     ]
     levels = [level(draw) for _ in range(draw.pick([0, 1, 1, 1, 2]))]
     sd = draw.scale(0.02, 0.25)
+    noises: list[Any] = [*[sd] * 6, *[{"kind": "heavy-tailed", "scale": 0.7 * sd}] * 3, "purchases"]
     env = DriftingArmsEnv(
         draw.pick([2, 3, 3, 4, 5, 6, 10, 15]),
         drift=[draw.pick(drifts), *levels],
         mean_range=(1, 1 + min(sd * draw.scale(0.7, 8), 1)),
-        noise=draw.pick([sd, sd, {"kind": "heavy-tailed", "scale": 0.7 * sd}]),
+        noise=draw.pick(noises),
         horizon=draw.horizon,
     )
     late = max(round(draw.horizon / draw.scale(30, 300)), 2)

@@ -7,6 +7,7 @@ import numpy as np
 from agents.compiled import Bools, Constant, Floats, Scratch, Struct, compiled, inlined, jit
 from agents.trackers.arm.beta import log
 from agents.trackers.arm.pending import Pending
+from agents.trackers.arm.switchback.bonus import bonus
 from agents.trackers.arm.switchback.effects import Comparison, Effects
 from agents.trackers.arm.switchback.priors import Priors
 from agents.trackers.arm.switchback.season import CYCLES, OUTLIER, Season
@@ -161,32 +162,17 @@ class Switchback(Struct):
     def score(
         self, scores: Floats, available: Bools, last_arm: int, pending: Pending, now: int
     ) -> None:
-        """Each arm's effect, and for a challenger that would follow the leader, a bonus.
-
-        It is the standard deviation of their difference, times a factor that grows with how long
-        the knowledge would pay and with how much of it one pull gives.
-        """
-        priors, effects, leader = self.priors, self.effects, last_arm
+        """Each arm's effect, and a bonus for a challenger that would follow the leader."""
+        effects, leader, period = self.effects, last_arm, self.season.period
         for arm in range(len(scores)):
             scores[arm] = effects.means[arm]
             if available[arm] and (scores[arm] > effects.means[leader] or not available[leader]):
                 leader = arm
-        if leader != last_arm:
-            return
-        horizon = priors.least_horizon + priors.horizon_factor * now
-        rate = effects.rate + priors.vigilance / (now + priors.least_horizon)
-        decay, leaders = effects.change() * effects.rate, effects.variance(leader, now, rate)
-        # A pull at the same phase as the arm's last would pass for part of the season.
-        period = self.season.period
+        # A pull at the same phase as in the last cycle would pass for part of the season.
         repeated = self.series.arm(now - period) if 0 < period < now else leader
-        for arm in range(len(scores)):
+        for arm in range(len(scores) if leader == last_arm else 0):
             if arm != leader and arm != repeated:
-                variance = effects.variance(arm, now, rate) + leaders
-                variance /= 1 + priors.pending_weight * pending.projected(arm, now) * variance
-                lifetime = 1 / (1 / horizon + decay / variance)
-                uses = priors.boldness * lifetime * variance / (1 + variance)
-                factor = priors.bonus * uses / (1 + uses)
-                scores[arm] += factor * math.sqrt(2 * variance * log(1 + uses))
+                scores[arm] += bonus(effects, arm, leader, pending.projected(arm, now), now)
 
 
 @jit

@@ -33,6 +33,9 @@ class Priors(Struct):
     """A factor on how long it pays to know an effect."""
     bonus: float
     """A factor on the worth of what a pull may reveal."""
+    check: float
+    check_noise: float
+    """A factor on the worth of finding a switch, and the variance of one that is half visible."""
     pending_weight: float
     """A pull whose reward is pending narrows the belief like this many comparisons."""
     least_horizon: float
@@ -53,6 +56,8 @@ FITTED = Priors(
     vigilance=0.55,
     boldness=0.023,
     bonus=0.65,
+    check=0.05,
+    check_noise=3.0,
     pending_weight=1.7,
     least_horizon=290.0,
     horizon_factor=5.8,

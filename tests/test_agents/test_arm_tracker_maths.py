@@ -27,7 +27,7 @@ def excess(a, b, level):
 
 def test_elementary_functions_are_as_exact_as_they_claim():
     for x in np.geomspace(1e-300, 1e300, 1001):
-        assert beta.log.py_func(x) == pytest.approx(np.log(x), rel=1e-8)
+        assert beta.log(x) == pytest.approx(np.log(x), rel=1e-8)
     for x in np.geomspace(1e-12, 10, 200):
         assert beta.exp_minus.py_func(x) == pytest.approx(np.exp(-x), rel=0.02)
         assert beta.one_minus_exp.py_func(x) == pytest.approx(
@@ -189,7 +189,8 @@ def test_rewards_that_a_level_may_explain_count_as_one_normal_measurement():
     world, exposure, value, usual = Switching(FITTED, 1, together=False), 3.0, 0.1, 0.4
     counts, wins = np.array([1e4, 30, 0]), np.array([4000.0, 6, 0])
     pooled = Observation(0, 1, 0.3, 1.0, 9.0, 0.8, exposure, value, False, usual)
-    world.predict(counts, wins, pooled, yes_or_no(1), uniform(1), 1)
+    world.counts[0, :3], world.totals[0, :3], world.times[0] = counts, wins, 1
+    world.observe(pooled, yes_or_no(1), uniform(1))
     mean, variance = stats.beta.stats(1 + wins, 1 + counts - wins)
     noise = usual * (1 - usual) / (FITTED.lone_evidence * exposure)
     exact = stats.norm.pdf(value, mean, np.sqrt(variance + noise))

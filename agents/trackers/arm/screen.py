@@ -3,7 +3,7 @@
 import numpy as np
 
 from agents.compiled import Bools, Floats, Struct, compiled, inlined, jit
-from agents.trackers.arm.placeholders import NOBODY, Placeholders
+from agents.trackers.arm.placeholders import Placeholders
 
 OPENING, SETTLED = 10, 40
 """After this many rewards that differ, the range is roughly known; and well known."""
@@ -26,7 +26,7 @@ LONGEST_WAIT = 1500
 RECENT = 4
 """It takes this many rewards of an arm to show that it has come into that part."""
 
-SEVERAL = -2
+NOBODY, SEVERAL = -1, -2
 
 
 class Screen(Struct):

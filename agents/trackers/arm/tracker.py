@@ -19,9 +19,8 @@ from agents.trackers.arm.forecaster import Forecaster
 from agents.trackers.arm.opening import Opening
 from agents.trackers.arm.outage import Outage
 from agents.trackers.arm.pending import Pending
-from agents.trackers.arm.placeholders import NOBODY
 from agents.trackers.arm.priors import FITTED, Priors
-from agents.trackers.arm.screen import Screen
+from agents.trackers.arm.screen import NOBODY, Screen
 from agents.trackers.arm.switchback import priors as switchback_priors
 from agents.trackers.arm.switchback.model import Switchback
 from agents.trackers.arm.world import RATES

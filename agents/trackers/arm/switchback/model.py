@@ -15,8 +15,10 @@ from agents.trackers.arm.switchback.series import LENGTH, Series
 
 FIRST_REVIEW = 14
 
-MOST_VOTES = 4
-"""It takes at most this many reviews without a large level for the model to step down."""
+HANDOVER = 0.6
+"""A review votes against the model if the dominance is below this. Noise alone gives up to 1/2."""
+
+MOST_VOTES = 8
 
 QUIETEST = 1e-140
 """The unit is never less, so that it can be squared and divided by."""
@@ -87,7 +89,7 @@ class Switchback(Struct):
             if season.period == period or not afresh:
                 break
         dominance = self.dominance()
-        vote = (dominance > self.priors.takeover) - (dominance < self.priors.handover)
+        vote = (dominance > self.priors.takeover) - (dominance < HANDOVER)
         self.votes = min(max(self.votes + vote, 0), MOST_VOTES)
         self.next_review = self.rewards + min(self.rewards // 3, LENGTH)
 

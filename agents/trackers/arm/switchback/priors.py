@@ -10,9 +10,7 @@ class Priors(Struct):
     """Variances are in units of that of a comparison's error. The *spread* is the effects'."""
 
     takeover: float
-    handover: float
-    """A review votes for the model if the level's dominance is above the first of these, and
-    against it if that is below the second."""
+    """A review votes for the model if the level's dominance is above this."""
     spread_weight: float
     """How much the spread counts against that dominance."""
     first_variance: float
@@ -45,7 +43,6 @@ class Priors(Struct):
 
 FITTED = Priors(
     takeover=1.0,
-    handover=0.35,
     spread_weight=0.9,
     first_variance=2.1,
     least_spread=0.2,

@@ -14,6 +14,9 @@ LONGEST = 168
 CYCLES = 6
 """A step's usual rise is the mean of that in this many of the nearest other cycles."""
 
+CLEARLY = 0.95
+"""A longer period must leave less than this share of what a shorter one does."""
+
 OUTLIER = 4.0
 """In standard deviations. A rise counts for no more, so that one jump looks like no season."""
 
@@ -49,7 +52,7 @@ class Season(Struct):
             left = max(1 - self.explained(n, period) / whole, 1e-6) * n / (n - period)
             left *= 1 + 1 / min(n / period - 1, CYCLES)
             left *= 1 + (4 * math.sqrt(period) + 8) / (n - period)  # Some period fits by chance.
-            if left < self.unexplained:
+            if left < CLEARLY * self.unexplained:
                 self.period, self.unexplained = period, left
 
     @inlined

@@ -14,7 +14,7 @@ def regret(env: str, runs: int) -> float:
 
 
 def main() -> None:
-    for problems in (cases("standard-arms"), cases("arms-v2"), STILL):
+    for problems in (cases("standard-arms"), cases("arms-v2"), cases("large-levels"), STILL):
         compare(problems)
     for label, prefix in [("Global", ""), ("Per-Arm", "PerArm")]:
         print(f"The poster's {label} world: {regret(POSTER.format(prefix), 10) / 1000:.2f}")

@@ -33,9 +33,19 @@ WEAK_SPOTS = {
     "a cliff beside the peak": "DriftingPrice-v0(curve={'kind': 'logit', 'steepness': 40})",
     "always at a bound": "StaticPrice-v0(peak=230)",
 }
+QUIET = "DriftingArms-v0(mean_range=(1, 1.25), noise=0.15, drift={}, horizon={})"
+SWITCHES = {"kind": "per-arm-switching", "switch_rate": 1e-4}
+MARKET = {"kind": "daily-swings", "day": 1, "sd": 0.5, "persistence": 0.995}
+LARGE_LEVELS = {
+    "weekdays": QUIET.format({"kind": "weekends", "day": 1, "factor": 0.3}, 730),
+    "hours": QUIET.format([SWITCHES, {"kind": "time-of-day", "day": 24, "amplitude": 0.9}], 8760),
+    "market": QUIET.format([SWITCHES, MARKET], 10_000),
+    "plateaus": QUIET.format({"kind": "daily-swings", "day": 150, "sd": 0.6}, 5000),
+}
 SETS = {
     "standard-arms": {label: env for label, (env, *_) in ARM_PROBLEMS.items()},
     "weak-spots": WEAK_SPOTS,
+    "large-levels": LARGE_LEVELS,
 }
 
 

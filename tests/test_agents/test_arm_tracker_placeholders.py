@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from agents.trackers.arm.placeholders import is_all_nines
+from agents.trackers.arm.placeholders import Placeholders, is_all_nines
 from tests.test_agents.test_arm_tracker import coins, play, tracker
 from tests.test_agents.test_arm_tracker_shops import PRICES, loss
 
@@ -31,7 +31,7 @@ def spoilt(world, value, share, first=False):
 
 @pytest.mark.parametrize("first", [False, True], ids=["later", "from the first step"])
 @pytest.mark.parametrize(
-    ("value", "share"), [(9999, 0.01), (-999, 0.01), (5000, 0.01), (2**31 - 1, 0.1)]
+    ("value", "share"), [(9999, 0.01), (-999, 0.01), (1e6, 0.01), (2**31 - 1, 0.1)]
 )
 def test_placeholders_among_amounts_do_no_harm(value, share, first):
     assert loss(spoilt(amounts, value, share, first), 5) < 0.1
@@ -49,11 +49,12 @@ def test_a_price_of_four_nines_counts():
     assert agent.belief()["means"][1] == pytest.approx(table[:, 1].mean(), rel=0.3)
 
 
-def test_a_fixed_prize_that_one_arm_alone_gives_counts_beside_amounts():
+@pytest.mark.parametrize("value", [-500, -999, 99_999])
+def test_a_prize_or_penalty_that_one_arm_gives_more_often_counts(value):
     agent, table = tracker(2), np.random.default_rng(0).normal(10, 1, (8000, 2))
-    table[coins([0, 0.01], 8000)] = 5000
+    table[coins([0.002, 0.03], 8000)] = value
     agent.warm_start([0, 1] * 8000, table.ravel())
-    assert agent.belief()["means"][1] > 30
+    assert agent.belief()["means"][1] == pytest.approx(table[:, 1].mean(), rel=0.5)
 
 
 def test_a_prize_that_all_arms_give_counts_beside_clicks():
@@ -72,3 +73,9 @@ def test_an_arm_that_gives_nothing_but_a_placeholder_is_dropped():
 def test_which_numbers_are_rows_of_nines():
     assert all(map(is_all_nines, [9999.0, 999_999_999_999.0, -99.0, -99_999.0]))
     assert not any(map(is_all_nines, [0.0, -1.0, -9.0, 999.0, 9999.5, 10_000.0, 19_999.0, 1e100]))
+
+
+def test_the_evidence_that_arms_differ_worked_by_hand():
+    placeholders = Placeholders(3)
+    placeholders.sightings[:], placeholders.pulls[:] = [4, 1, 0], [10, 20, 70]
+    assert placeholders.evidence() == pytest.approx(4 * np.log(0.4 / 0.05) - 2)

@@ -2,86 +2,81 @@
 
 import math
 
-from agents.compiled import Struct, inlined, jit
+import numpy as np
+
+from agents.compiled import Floats, Struct, compiled, inlined, jit
 
 FAR_BELOW, FAR_ABOVE = 2.0, 20.0
 """A negative and a positive reward are far if they lie this many widths outside the range."""
 
 ABSURD = 1000.0
-"""No jackpot lies further out than this."""
+"""No prize or penalty lies further out than this."""
 
 PERSISTENT = 4
 """An arm that gives the value this many times in a row means it."""
 
 TELLING = 7.0
-"""A value is one arm's own once the surprise that no other has given it exceeds this, in nats."""
-
-VARIED = 0.8
-"""Amounts vary if more than this share of them differ from the one before."""
+"""The arms differ in how often they give it once the evidence exceeds this, in nats, plus one for
+each arm that has given it."""
 
 
 class Placeholders(Struct):
-    """A far value is a placeholder if it is a row of nines. So is one that comes again exactly,
-    unless the other rewards take few values too, as clicks do beside a fixed prize.
+    """A far value is a placeholder if it is a row of nines, or is absurd and comes again.
 
-    It still counts if it belongs to one arm, or if an arm gives nothing else.
+    It counts all the same if it tells the arms apart: if it may be one arm's price, if an arm
+    gives nothing else, or if some arms give it more often than others.
     """
 
     value: float
-    """The latest reward that was far."""
+    """The latest reward that looked like one."""
     arm: int
-    """The arm that gave it."""
     repeats: int
-    """How many of that arm's latest rewards in a row were far."""
-    sightings: int
-    pulls: int
-    rewards: int
-    """Since another arm or another value was far: the value's further sightings, that arm's
-    rewards, and the rewards of all arms."""
+    """The arm that gave it last, and how many times in a row."""
     may_be_price: bool
-    """Whether it was that arm's first sale."""
-    amount: float
-    variety: float
-    """The latest sound reward other than 0, and the share of those that differ from the last."""
+    """Whether it may have been that arm's first sale, and no other arm has given it."""
+    sightings: Floats
+    pulls: Floats
+    """By arm, since the value first came: how often the arm gave it, and all its rewards."""
+
+    def __init__(self, n_arms: int) -> None:
+        self.sightings, self.pulls = np.zeros((2, n_arms))
 
     @inlined
-    def spot(self, arm: int, reward: float, lowest: float, highest: float, unpaid: bool) -> bool:
-        """Whether to pass over a reward, given the range so far and whether the arm has paid."""
-        self.pulls, self.rewards = self.pulls + (arm == self.arm), self.rewards + 1
-        if not is_far(reward, lowest, highest):
-            if arm == self.arm:
-                self.repeats = 0
-            if reward != 0:
-                self.variety += ((reward != self.amount) - self.variety) / 8
-                self.amount = reward
-            return False
+    def spot(self, arm: int, reward: float, lowest: float, highest: float, is_first: bool) -> bool:
+        """Whether a reward is one, given the sound range and whether it may be a first sale."""
+        self.pulls[arm] += 1
+        beyond, width = max(lowest - reward, reward - highest), highest - lowest
+        is_far = beyond > (FAR_BELOW if reward < 0 else FAR_ABOVE) * width > 0
+        if is_far and (beyond > ABSURD * width or is_all_nines(reward)):
+            return self.judge(arm, reward, is_first)
+        if arm == self.arm:
+            self.repeats = 0
+        return False
+
+    @compiled
+    def judge(self, arm: int, reward: float, is_first: bool) -> bool:
         again = reward == self.value
-        if again and arm == self.arm:
-            self.sightings, self.repeats = self.sightings + 1, self.repeats + 1
+        if again:
+            self.sightings[arm] += 1
         else:
-            self.value, self.arm, self.repeats = reward, arm, 1
-            self.sightings, self.pulls, self.rewards = 0, 1, 1
-            self.may_be_price = unpaid and reward > 0 and not again
-        surprise = self.sightings * math.log(self.rewards / self.pulls)
-        is_meant = self.may_be_price or surprise > TELLING or self.repeats >= PERSISTENT
-        return not is_meant and self.resembles(reward, lowest, highest, again)
+            self.sightings.fill(0.0)
+            self.pulls.fill(0.0)
+        if not again or arm != self.arm:
+            self.repeats, self.may_be_price = 0, is_first and reward > 0 and not again
+        self.value, self.arm, self.repeats = reward, arm, self.repeats + 1
+        is_meant = self.may_be_price or self.repeats >= PERSISTENT or self.evidence() > TELLING
+        return (again or is_all_nines(reward)) and not is_meant
 
     @inlined
-    def resembles(self, reward: float, lowest: float, highest: float, again: bool) -> bool:
-        if not is_far(reward, lowest, highest):
-            return False
-        odd = self.variety > VARIED or is_beyond(reward, lowest, highest, ABSURD)
-        return (again and odd) or is_all_nines(reward)
-
-
-@jit
-def is_far(reward: float, lowest: float, highest: float) -> bool:
-    return is_beyond(reward, lowest, highest, FAR_BELOW if reward < 0 else FAR_ABOVE)
-
-
-@jit
-def is_beyond(reward: float, lowest: float, highest: float, widths: float) -> bool:
-    return max(lowest - reward, reward - highest) > widths * (highest - lowest) > 0
+    def evidence(self) -> float:
+        """The log-likelihood ratio of a Poisson rate for each arm against one for all."""
+        sightings = pulls = evidence = 0.0
+        for arm in range(len(self.pulls)):
+            own = self.sightings[arm]
+            sightings, pulls = sightings + own, pulls + self.pulls[arm]
+            if own > 0:
+                evidence += own * math.log(own / self.pulls[arm]) - 1
+        return evidence - sightings * math.log(sightings / pulls) if sightings else 0.0
 
 
 @jit

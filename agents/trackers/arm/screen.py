@@ -68,7 +68,7 @@ class Screen(Struct):
     """That arm."""
 
     def __init__(self, n_arms: int) -> None:
-        self.placeholders = Placeholders()
+        self.placeholders = Placeholders(n_arms)
         self.recent = np.zeros((n_arms, RECENT))
 
     @compiled
@@ -83,12 +83,17 @@ class Screen(Struct):
     @compiled
     def admit(self, arm: int, reward: float, number: int, awaits_sale: bool) -> float:
         """What the reward counts as, or NaN if it does not count."""
-        stray = self.placeholders.spot(arm, reward, self.lowest, self.highest, awaits_sale)
+        # A placeholder that came before any range was known has become one end of the range.
+        lowest, highest = self.lowest, self.highest
+        is_first = awaits_sale or np.isnan(self.recent[arm, 1])
+        if reward in (lowest, highest):
+            lowest, highest, is_first = self.stretch_lowest, self.stretch_highest, True
+        stray = self.placeholders.spot(arm, reward, lowest, highest, is_first)
         if stray and not self.spell_length:
-            self.stretch_start = number + 1
+            self.stretch_start = number + 1  # A fresh start must not bring it back.
             return np.nan
         differs, self.previous = reward != self.previous, reward
-        width, at_end = self.highest - self.lowest, reward in (self.lowest, self.highest)
+        width = self.highest - self.lowest
         beyond = max(self.lowest - reward, reward - self.highest)
         reach = NEAR if self.n_distinct >= SETTLED and not (differs and self.spell_length) else FAR
         if awaits_sale and reward > self.highest and not self.spell_length:
@@ -107,12 +112,7 @@ class Screen(Struct):
         self.include(arm, reward)
         if width > 0:  # Stretches grow longer with the range.
             self.usual_stretch *= min((self.highest - self.lowest) / width, 4.0) ** 2
-        # A placeholder may have come before any range was known. It must not end the stretch.
-        odd = self.placeholders.resembles(reward, self.stretch_lowest, self.stretch_highest, at_end)
-        if odd and not self.gives_only(arm, reward):
-            self.stretch_start = number + 1
-        else:
-            self.extend_stretch(reward, differs, number)
+        self.extend_stretch(reward, differs, number)
         return reward
 
     @inlined
@@ -123,13 +123,6 @@ class Screen(Struct):
             for i in range(RECENT - 1, 0, -1):
                 recent[i] = recent[i - 1]
             recent[0] = reward
-
-    @inlined
-    def gives_only(self, arm: int, reward: float) -> bool:
-        alike = 0
-        for recent in self.recent[arm]:
-            alike += recent == reward
-        return alike == RECENT
 
     @inlined
     def extend_spell(self, arm: int, differs: bool, number: int) -> None:

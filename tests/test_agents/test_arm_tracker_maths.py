@@ -232,8 +232,8 @@ def test_an_overfull_backlog_keeps_each_arms_count_and_sum_and_roughly_their_tim
     for step, (arm, reward) in enumerate(zip(arms.tolist(), rewards.tolist(), strict=True)):
         assert backlog.hold(arm, reward, step)
     backlog.lags[0] = 0
-    held, amounts, steps = map(np.array, zip(*(backlog.pop() for _ in arms), strict=True))
-    assert backlog.pop()[0] == -1
+    held, amounts, steps = map(np.array, zip(*(backlog.pop(0.0) for _ in arms), strict=True))
+    assert backlog.pop(0.0)[0] == -1
     assert np.bincount(held).tolist() == np.bincount(arms).tolist()
     assert np.bincount(held, amounts) == pytest.approx(np.bincount(arms, rewards))
     for arm in range(3):

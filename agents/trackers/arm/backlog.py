@@ -72,26 +72,34 @@ class Backlog(Arrivals):
 
     @inlined
     def hold(self, arm: int, reward: float, step: int) -> bool:
-        """Keep a reward if it is of the faster kind, and say whether it is."""
+        """Keep a reward in its place if it is of the faster kind, and say whether it is."""
         if self.slower() != int(reward == 0):
             return False
         if self.tail == len(self.rows):
             self.compact()
-        row = self.rows[self.tail]
+        rows, place = self.rows, self.tail
+        while place > self.head and rows[place - 1, STEP] > step:
+            for column in range(5):
+                rows[place, column] = rows[place - 1, column]
+            place -= 1
+        row = rows[place]
         row[ARM], row[STEP], row[STRIDE], row[REPEATS], row[REWARD] = arm, step, 0, 1, reward
         self.tail += 1
         return True
 
     @inlined
-    def pop(self) -> tuple[int, float, int]:
-        """The arm, reward and step of a reward that need wait no longer. If none, the arm is -1."""
+    def pop(self, stragglers: float) -> tuple[int, float, int]:
+        """The arm, reward and step of a reward that need wait no longer. If none, the arm is -1.
+
+        The slower rewards are on average so many steps behind the newest of their own kind.
+        """
         rows = self.rows
         while self.head < self.tail and rows[self.head, REPEATS] == 0:
             self.head += 1
         for i in range(self.head, self.tail):
             row = rows[i]
             step = int(row[STEP] + 0.5)
-            if row[REPEATS] > 0 and step <= self.complete_until():
+            if row[REPEATS] > 0 and step + stragglers <= self.complete_until():
                 row[STEP] += row[STRIDE]
                 row[REPEATS] -= 1
                 return int(row[ARM]), row[REWARD], step

@@ -7,6 +7,7 @@ from agents.trackers.arm.level import Contrast, Level
 from agents.trackers.arm.mixture import Mixture
 from agents.trackers.arm.model import Model
 from agents.trackers.arm.observation import Observation
+from agents.trackers.arm.pending import SLOW, STALE
 from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
 
@@ -64,12 +65,12 @@ class Forecaster(Struct):
         self.rewards = self.last_fit = self.next_fit = 0
 
     @compiled
-    def observe(self, arm: int, reward: float, step: int, stale: bool, newest: int) -> None:
+    def observe(self, arm: int, reward: float, step: int, age: int, newest: int) -> None:
         scale, absolute, relative, level = self.scale, self.absolute, self.relative, self.level
         width = scale.width()
         value = scale.observe(arm, reward, absolute.population.spread)
         place, trials = scale.wins(1.0, value), scale.trials(arm)
-        seen = Observation(arm, step, place, trials, 1.0, 1.0, 1.0, value, stale, 0.0)
+        seen = Observation(arm, step, place, trials, 1.0, 1.0, 1.0, value, age == STALE, 0.0)
         likelihood = absolute.observe(seen, scale)
         self.rewards += 1
         if scale.width() > 1.2 * width:  # Places have come to mean something else.
@@ -78,13 +79,14 @@ class Forecaster(Struct):
             self.next_fit = 0
         if self.rewards >= self.next_fit:
             self.refit(newest)
-        if stale:  # The level of its time is no longer known.
+        if age == STALE:  # The level of its time is no longer known.
             return
         if level.streak_length and arm != level.streak_arm:
             level.end_streak(scale, relative.population)
         contrast = level.contrast(arm)
-        witnessed = contrast.weight > WHOLE and contrast.others > WITNESSED
-        pooled = self.pool(seen, contrast, witnessed)
+        witnessed = age != SLOW and contrast.weight > WHOLE and contrast.others > WITNESSED
+        # A slow arm must be learnt all the same, so the level is taken to have been the usual one.
+        pooled = seen if age == SLOW else self.pool(seen, contrast, witnessed)
         if pooled.weight > 0:
             relative_likelihood = relative.observe(pooled, scale)
             relative.forecast(arm, step, scale, self.mixture)
@@ -92,6 +94,8 @@ class Forecaster(Struct):
             if witnessed:
                 self.compare(likelihood, relative_likelihood)
         level.means[arm] = relative.means[arm]
+        if age == SLOW:
+            return
         level.extend_streak(seen)
         streak = level.streak_trials if self.say() else level.streak_length
         if streak >= self.block() or contrast.others > WITNESSED:

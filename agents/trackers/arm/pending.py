@@ -4,9 +4,19 @@ import numpy as np
 
 from agents.compiled import Floats, Ints, Struct, inlined
 
+TIMELY, SLOW, STALE = range(3)
+"""A reward that trails the others far more than is usual is slow if that is usual for its arm, and
+otherwise stale."""
+
+SLACK = 32
+"""Trailing by this many steps is never too much."""
+
 
 class Pending(Struct):
-    """A reward is given up for lost once it trails those that came by twice the usual delay."""
+    """A reward is given up for lost once it trails those that came by twice the usual delay.
+
+    That is longer for an arm whose rewards are slower than the rest, as with a longer free trial.
+    """
 
     counts: Floats
     latest: Ints
@@ -17,6 +27,12 @@ class Pending(Struct):
     """A running mean of how late rewards come."""
     disorder: float
     """The same, of how far they trail the newest. One late batch moves it little."""
+    answers: Floats
+    lags: Floats
+    own_newest: Ints
+    """By arm: how many rewards have come, how far they trail as a rule, and their latest step."""
+    patience: Floats
+    """By arm: a guess at that lag. It doubles whenever the arm is given up on, until it answers."""
     batch_start: int
     """The clock when a reward last came. The decisions since then are the present batch."""
     batch_counts: Floats
@@ -26,11 +42,13 @@ class Pending(Struct):
 
     def __init__(self, n_arms: int) -> None:
         self.counts, self.batch_counts = np.zeros(n_arms), np.zeros(n_arms)
-        self.latest = np.zeros(n_arms, dtype=np.int64)
+        self.answers, self.lags, self.patience = np.zeros((3, n_arms))
+        self.latest, self.own_newest = np.zeros((2, n_arms), dtype=np.int64)
 
     @inlined
     def count(self, arm: int) -> float:
-        return min(self.counts[arm], max(self.latest[arm] - self.newest + 2 * self.delay, 0.0))
+        delay = max(self.delay, self.lags[arm], self.patience[arm])
+        return min(self.counts[arm], max(self.latest[arm] - self.newest + 2 * delay, 0.0))
 
     @inlined
     def in_batch(self, arm: int) -> float:
@@ -53,9 +71,17 @@ class Pending(Struct):
         return min(self.count(arm) / self.delay, 1.0) if self.delay > 1 else -1.0
 
     @inlined
+    def stragglers(self) -> float:
+        """The disorder, less what a batch that comes all at once has within it."""
+        return max(self.disorder - self.batch_size, 0.0)
+
+    @inlined
     def open(self, arm: int, step: int) -> None:
         self.batch_counts[arm] = self.in_batch(arm) + 1
-        self.counts[arm], self.latest[arm] = self.count(arm) + 1, step
+        count = self.count(arm)
+        if count < self.counts[arm] / 2:
+            self.patience[arm] = 2 * self.patience[arm] + 1
+        self.counts[arm], self.latest[arm] = count + 1, step
 
     @inlined
     def end_batch(self, now: int) -> None:
@@ -66,12 +92,18 @@ class Pending(Struct):
             self.batch_start = now
 
     @inlined
-    def close(self, arm: int, step: int, now: int) -> bool:
-        """Returns whether the reward is stale: far further behind the others than is usual."""
-        behind = max(self.newest - step, 0)
-        stale = behind > 3 * self.disorder + 32
+    def close(self, arm: int, step: int, now: int) -> int:
+        """Returns whether the reward is `TIMELY`, `SLOW` or `STALE`."""
+        behind, age = max(self.newest - step, 0), TIMELY
+        self.answers[arm], self.patience[arm] = self.answers[arm] + 1, 0.0
+        if step + SLACK > self.own_newest[arm]:
+            self.lags[arm] += (behind - self.lags[arm]) / min(self.answers[arm], 64) + 1e-30
+        if behind > 3 * self.disorder + SLACK:
+            usual = behind < 2 * self.lags[arm] and step + self.lags[arm] > self.own_newest[arm]
+            age = SLOW if usual else STALE
+        self.own_newest[arm] = max(self.own_newest[arm], step)
         self.disorder += (behind - self.disorder) / (64 + 4 * behind) + 1e-30
         self.counts[arm] = max(self.counts[arm] - 1, 0.0)
         self.newest = max(self.newest, step)
         self.delay += (now - step - self.delay) / 64 if self.delay > 1e-9 else (now - step) / 64
-        return stale
+        return age

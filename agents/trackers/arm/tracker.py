@@ -165,13 +165,13 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
             in_hand = not backlog.hold(arm, reward, step)
             own = arm, reward, step
             while True:
-                arm, reward, step = backlog.pop()
+                arm, reward, step = backlog.pop(pending.stragglers())
                 if arm < 0 and not in_hand:
                     break
                 if arm < 0:
                     (arm, reward, step), in_hand = own, False
-                stale = pending.close(arm, step, self.clock)
-                self.forecaster.observe(arm, reward, step, stale, pending.newest)
+                age = pending.close(arm, step, self.clock)
+                self.forecaster.observe(arm, reward, step, age, pending.newest)
                 if self.switchback.in_charge() or not self.forecaster.scale.is_yes_or_no():
                     self.switchback.observe(arm, reward, step)
                 if step < self.clock:

@@ -20,6 +20,7 @@ CLOSE_RATES = "n_arms=3, mean_range=(0.03, 0.08)"
 
 class WithoutLevel(ArmTracker):
     fitted = dataclasses.replace(FITTED, shared=0.0)
+    fitted_switchback = dataclasses.replace(ArmTracker.fitted_switchback, takeover=np.inf)
 
 
 def regret(settings, agent="arm-tracker", runs=30, delay=0):

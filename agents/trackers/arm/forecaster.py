@@ -7,7 +7,7 @@ from agents.trackers.arm.level import Contrast, Level
 from agents.trackers.arm.mixture import Mixture
 from agents.trackers.arm.model import Model
 from agents.trackers.arm.observation import Observation
-from agents.trackers.arm.pending import SLOW, STALE
+from agents.trackers.arm.pending import SLOW, STALE, Pending
 from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
 
@@ -65,7 +65,7 @@ class Forecaster(Struct):
         self.rewards = self.last_fit = self.next_fit = 0
 
     @compiled
-    def observe(self, arm: int, reward: float, step: int, age: int, newest: int) -> None:
+    def observe(self, arm: int, reward: float, step: int, age: int, pending: Pending) -> None:
         scale, absolute, relative, level = self.scale, self.absolute, self.relative, self.level
         width = scale.width()
         value = scale.observe(arm, reward, absolute.population.spread)
@@ -74,11 +74,11 @@ class Forecaster(Struct):
         likelihood = absolute.observe(seen, scale)
         self.rewards += 1
         if scale.width() > 1.2 * width:  # Places have come to mean something else.
-            level.restart(newest - 1)
+            level.restart(pending.newest - 1)
             self.sums.fill(0.0)
             self.next_fit = 0
         if self.rewards >= self.next_fit:
-            self.refit(newest)
+            self.refit(pending.newest, pending.lag())
         if age == STALE:  # The level of its time is no longer known.
             return
         if level.streak_length and arm != level.streak_arm:
@@ -133,20 +133,22 @@ class Forecaster(Struct):
         self.shared = shared + self.priors.shared_mixing * (prior - shared)
 
     @compiled
-    def refit(self, now: int) -> None:
+    def refit(self, now: int, lag: float) -> None:
         """Fit often at first, and then so seldom that a step's cost is constant."""
         priors, absolute, relative = self.priors, self.absolute, self.relative
         # What lasts of the level is in part an error that all the relative means share.
         lasting = (self.rewards - self.last_fit) / (priors.level_memory * self.rewards)
         if self.scale.width() > 0:
             relative.rescale(self.level.factor ** min(lasting, 1.0), self.scale.floor)
-        absolute.refit(now, self.scale, self.mixture)
-        relative.refit(now, self.scale, self.mixture)
+        absolute.refit(now, 0.0, self.scale, self.mixture)
+        relative.refit(now, priors.late_visibility * lag, self.scale, self.mixture)
         for arm in range(len(self.sums)):
             self.level.means[arm] = relative.means[arm]
         self.level.estimate()
-        # Arms that changed faster than they can be told apart could not be tracked in any case.
-        pace = priors.fast_is_shared * absolute.rate * absolute.noise
+        # Arms that changed faster than rewards can show could not be tracked in any case.
+        pace = absolute.rate * (
+            priors.fast_is_shared * absolute.noise + priors.late_is_shared * lag
+        )
         tilt = absolute.noise**priors.shared_noise * (1 + pace * pace)
         odds = self.shared * tilt / self.tilt
         self.shared, self.tilt = min(odds / (odds + 1 - self.shared), 1 - 1e-9), tilt

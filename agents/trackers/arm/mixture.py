@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from agents.compiled import Floats, Struct, inlined
-from agents.trackers.arm.beta import log, negentropy, tail, vectorised
+from agents.trackers.arm.beta import exp_minus, log, negentropy, tail, vectorised
 from agents.trackers.arm.priors import Priors
 from agents.trackers.arm.scale import Scale
 
@@ -81,20 +81,26 @@ class Mixture(Struct):
     ) -> float:
         """The sure payment λ that is as good as a pull: λ - E[θ] = Σ multiplier·E[(θ - λ)⁺].
 
-        Pending pulls narrow each component as their rewards will, without moving it.
+        Pending pulls narrow each component as their rewards will, without moving it. They will
+        also tell the components apart, so one that disagrees with the rest is worth ever less.
         """
         weights, means, sizes, lifetimes = self.weights, self.means, self.sizes, self.lifetimes
         negentropies, multipliers, mean = self.negentropies, self.multipliers, self.mean
+        settling = priors.settling * pending * trials
         for i in range(self.length):
             sizes[i] += pending * trials
             room = means[i] * (1 - means[i])
-            apart = priors.disagreement / (1 + pending) * (means[i] - mean) * (means[i] - mean)
+            square = (means[i] - mean) * (means[i] - mean)
+            apart = priors.disagreement / (1 + pending) * square
             signal = trials * (room + apart * sizes[i])
             lifetime = lifetimes[i] * horizon / (lifetimes[i] + horizon)
             lifetime *= lifetime / (lifetime + delay * priors.delay_cost + 1e-9)
             uses = boldness * lifetime * signal / (signal + room * sizes[i])
-            multipliers[i] = weights[i] * (
-                priors.linear_bonus * uses + priors.root_bonus * math.sqrt(uses)
+            undecided = exp_minus(settling * square / room) if pending > 0 else 1.0
+            multipliers[i] = (
+                undecided
+                * weights[i]
+                * (priors.linear_bonus * uses + priors.root_bonus * math.sqrt(uses))
             )
             negentropies[i] = negentropy(means[i])
 

@@ -155,8 +155,8 @@ class Model(Struct):
             table[1, arm], table[2, arm] = mixture.summary(since)
 
     @compiled
-    def refit(self, now: int, scale: Scale, mixture: Mixture) -> None:
-        """Fit the population of means, and with it the rates that rewards could show."""
+    def refit(self, now: int, lag: float, scale: Scale, mixture: Mixture) -> None:
+        """Fit the population of means, and the rates that rewards could show after this lag."""
         population, trials, age = self.population, 0.0, 0.0
         for arm in range(len(self.means)):
             trials += self.forecast(arm, now, scale, mixture) / len(self.means)
@@ -176,7 +176,7 @@ class Model(Struct):
         self.noise = population.size / (2 * trials)
         self.distrust_calm(max(now - self.last_fit, 0) / self.noise)
         self.last_fit = now
-        steps_to_learn = self.priors.visibility * self.noise
+        steps_to_learn = self.priors.visibility * self.noise + lag
         for h in range(N_RATES):
             visibility = 1 / (1 + (RATES[h] * steps_to_learn) ** 2)
             for posterior in self.posteriors():

@@ -28,11 +28,11 @@ class Pending(Struct):
     disorder: float
     """The same, of how far they trail the newest. One late batch moves it little."""
     answers: Floats
-    lags: Floats
+    trails: Floats
     own_newest: Ints
     """By arm: how many rewards have come, how far they trail as a rule, and their latest step."""
     patience: Floats
-    """By arm: a guess at that lag. It doubles whenever the arm is given up on, until it answers."""
+    """By arm: a guess at how far. It doubles whenever the arm is given up on, until it answers."""
     batch_start: int
     """The clock when a reward last came. The decisions since then are the present batch."""
     batch_counts: Floats
@@ -42,12 +42,12 @@ class Pending(Struct):
 
     def __init__(self, n_arms: int) -> None:
         self.counts, self.batch_counts = np.zeros(n_arms), np.zeros(n_arms)
-        self.answers, self.lags, self.patience = np.zeros((3, n_arms))
+        self.answers, self.trails, self.patience = np.zeros((3, n_arms))
         self.latest, self.own_newest = np.zeros((2, n_arms), dtype=np.int64)
 
     @inlined
     def count(self, arm: int) -> float:
-        delay = max(self.delay, self.lags[arm], self.patience[arm])
+        delay = max(self.delay, self.trails[arm], self.patience[arm])
         return min(self.counts[arm], max(self.latest[arm] - self.newest + 2 * delay, 0.0))
 
     @inlined
@@ -69,6 +69,11 @@ class Pending(Struct):
         if now > self.batch_start + 1:
             return self.in_batch(arm) / (now - self.batch_start)
         return min(self.count(arm) / self.delay, 1.0) if self.delay > 1 else -1.0
+
+    @inlined
+    def lag(self) -> float:
+        """The steps lost between a decision and the first that its reward can change."""
+        return self.delay + max(self.batch_size - 1, 0.0)
 
     @inlined
     def stragglers(self) -> float:
@@ -97,9 +102,9 @@ class Pending(Struct):
         behind, age = max(self.newest - step, 0), TIMELY
         self.answers[arm], self.patience[arm] = self.answers[arm] + 1, 0.0
         if step + SLACK > self.own_newest[arm]:
-            self.lags[arm] += (behind - self.lags[arm]) / min(self.answers[arm], 64) + 1e-30
+            self.trails[arm] += (behind - self.trails[arm]) / min(self.answers[arm], 64) + 1e-30
         if behind > 3 * self.disorder + SLACK:
-            usual = behind < 2 * self.lags[arm] and step + self.lags[arm] > self.own_newest[arm]
+            usual = behind < 2 * self.trails[arm] and step + self.trails[arm] > self.own_newest[arm]
             age = SLOW if usual else STALE
         self.own_newest[arm] = max(self.own_newest[arm], step)
         self.disorder += (behind - self.disorder) / (64 + 4 * behind) + 1e-30

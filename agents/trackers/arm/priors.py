@@ -66,7 +66,11 @@ class Priors(Struct):
     """The prior chance that the arms share a level."""
     shared_noise: float
     fast_is_shared: float
-    """Its odds grow by noise^shared_noise, and by 1 + (fast_is_shared · rate · noise)²."""
+    late_is_shared: float
+    """Its odds grow by noise^shared_noise, and by 1 + (rate · steps)², where the steps are
+    fast_is_shared · noise + late_is_shared · the steps lost to delays and batches (the lag)."""
+    late_visibility: float
+    """Under a level, the steps in `visibility` grow by this many times that lag."""
     shared_mixing: float
     """The chance, with each contrast, that the question is decided anew."""
     relative_pace: float
@@ -104,6 +108,8 @@ class Priors(Struct):
     """Factors on all three: under a shared level, and for each tenfold in the number of arms."""
     pending_weight: float
     """A pull whose reward is pending narrows the belief like this many rewards."""
+    settling: float
+    """How fast pending pulls settle whether a component that disagrees with the rest is right."""
     delay_cost: float
     """Knowledge loses half its worth if it lasts only this many times the rewards' delay."""
     least_horizon: float
@@ -148,6 +154,8 @@ FITTED = Priors(
     shared=0.0635,
     shared_noise=0.778,
     fast_is_shared=91.4,
+    late_is_shared=16.0,
+    late_visibility=15.0,
     shared_mixing=0.000202,
     relative_pace=0.576,
     level_wins=7.15,
@@ -166,7 +174,8 @@ FITTED = Priors(
     drift_lifetime=0.398,
     relative_boldness=1.15,
     crowd_boldness=0.498,
-    pending_weight=2.72,
+    pending_weight=5.0,
+    settling=0.1,
     delay_cost=1.26,
     least_horizon=442.0,
     horizon_factor=4.35,

@@ -171,7 +171,7 @@ class ArmTracker(ArmAgent, name="arm-tracker"):
                 if arm < 0:
                     (arm, reward, step), in_hand = own, False
                 age = pending.close(arm, step, self.clock)
-                self.forecaster.observe(arm, reward, step, age, pending.newest)
+                self.forecaster.observe(arm, reward, step, age, pending)
                 if self.switchback.in_charge() or not self.forecaster.scale.is_yes_or_no():
                     self.switchback.observe(arm, reward, step)
                 if step < self.clock:

@@ -5,6 +5,7 @@ import heapq
 import numpy as np
 import pytest
 
+import evaluation
 from agents.trackers.arm.backlog import Backlog
 from agents.trackers.arm.pending import SLOW, STALE, TIMELY, Pending
 from tests.test_agents.test_arm_tracker import tracker
@@ -55,3 +56,12 @@ def test_waiting_sales_come_out_in_the_order_of_their_steps(stragglers, released
         assert backlog.hold(0, 1.0, step)
     popped = [backlog.pop(stragglers) for _ in range(4)]
     assert [step for arm, _, step in popped if arm == 0] == released
+
+
+def test_a_level_that_is_new_with_each_batch_is_not_taken_for_switches():
+    level = {"kind": "daily-swings", "day": 400, "sd": 0.4}
+    env = f"DriftingArms-v0(n_arms=3, drift={level}, mean_range=(0.15, 0.35), horizon=30_000)"
+    names, delay = ["arm-tracker", "random"], {"batch": 400}
+    results = evaluation.benchmark(env, names, runs=40, seed=3, delay=delay, jobs=1)
+    regrets = results.runs.groupby("agent")["regret"].mean()
+    assert regrets["arm-tracker"] < 0.11 * regrets["random"]

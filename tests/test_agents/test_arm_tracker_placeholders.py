@@ -71,8 +71,8 @@ def test_an_arm_that_gives_nothing_but_a_placeholder_is_dropped():
 
 
 def test_which_numbers_are_rows_of_nines():
-    assert all(map(is_all_nines, [9999.0, 999_999_999_999.0, -99.0, -99_999.0]))
-    assert not any(map(is_all_nines, [0.0, -1.0, -9.0, 999.0, 9999.5, 10_000.0, 19_999.0, 1e100]))
+    assert all(map(is_all_nines, [9999.0, 999_999_999_999.0, -999.0, -99_999.0]))
+    assert not any(map(is_all_nines, [0.0, -1.0, -99.0, 999.0, 9999.5, 10_000.0, 19_999.0, 1e100]))
 
 
 def test_the_evidence_that_arms_differ_worked_by_hand():

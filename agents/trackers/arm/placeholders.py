@@ -9,8 +9,8 @@ from agents.compiled import Floats, Struct, compiled, inlined, jit
 FAR_BELOW, FAR_ABOVE = 2.0, 20.0
 """A negative and a positive reward are far if they lie this many widths outside the range."""
 
-ABSURD = 1000.0
-"""No prize or penalty lies further out than this."""
+ABSURD, HUGE = 1e4, 1e6
+"""No prize or penalty is both so many widths out and so large."""
 
 PERSISTENT = 4
 """An arm that gives the value this many times in a row means it."""
@@ -47,7 +47,8 @@ class Placeholders(Struct):
         self.pulls[arm] += 1
         beyond, width = max(lowest - reward, reward - highest), highest - lowest
         is_far = beyond > (FAR_BELOW if reward < 0 else FAR_ABOVE) * width > 0
-        if is_far and (beyond > ABSURD * width or is_all_nines(reward)):
+        is_absurd = beyond > ABSURD * width and abs(reward) >= HUGE
+        if is_far and (is_absurd or (is_all_nines(reward) and not is_in_cents(reward, highest))):
             return self.judge(arm, reward, is_first)
         if arm == self.arm:
             self.repeats = 0
@@ -80,8 +81,14 @@ class Placeholders(Struct):
 
 
 @jit
+def is_in_cents(value: float, other: float) -> bool:
+    """Beside a price such as 199, a row of nines is one too."""
+    return value > 0 and other > 100 and other % 100 == 99
+
+
+@jit
 def is_all_nines(value: float) -> bool:
-    """9999 and longer, or -99 and longer. A shorter one is too often a price."""
-    if -99 < value < 9999 or abs(value) > 1e15:
+    """9999 and longer, or -999 and longer. A shorter one is too often a price or a refund."""
+    if -999 < value < 9999 or abs(value) > 1e15:
         return False
     return abs(value) + 1 == 10.0 ** math.floor(math.log10(abs(value) + 2))

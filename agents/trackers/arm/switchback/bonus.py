@@ -4,7 +4,7 @@ import math
 
 from agents.compiled import jit
 from agents.trackers.arm.beta import log
-from agents.trackers.arm.switchback.effects import Effects
+from agents.trackers.arm.switchback.effects import GROSS, STRIKES, Effects
 
 
 @jit
@@ -18,6 +18,8 @@ def bonus(effects: Effects, arm: int, leader: int, waiting: float, now: int) -> 
     priors, change = effects.priors, effects.change()
     rate = effects.rate + priors.vigilance / (now + priors.least_horizon)
     variance = effects.variance(arm, now, rate) + effects.variance(leader, now, rate)
+    if effects.strikes[arm] == STRIKES - 1:  # One more look tells a change from an odd reward.
+        variance += GROSS
     variance /= 1 + priors.pending_weight * waiting * variance
     horizon = priors.least_horizon + priors.horizon_factor * now
     lifetime = 1 / (1 / horizon + change * effects.rate / variance)

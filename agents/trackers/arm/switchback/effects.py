@@ -14,7 +14,7 @@ DEGREES = 5
 """Errors follow Student's t with this many degrees of freedom, since the level may jump.
 Its density falls as the cube of 1 + z²/5."""
 
-GROSS, STRIKES = 25.0, 3
+GROSS, STRIKES = 6.0, 3
 """An arm is learnt anew once this many of its comparisons in a row were off by this many variances.
 One odd reward spoils only two."""
 

@@ -18,7 +18,7 @@ FIRST_REVIEW = 14
 HANDOVER = 0.6
 """A review votes against the model if the dominance is below this. Noise alone gives up to 1/2."""
 
-MOST_VOTES = 8
+MOST_VOTES = 8 * LENGTH
 
 QUIETEST = 1e-140
 """The unit is never less, so that it can be squared and divided by."""
@@ -42,8 +42,10 @@ class Switchback(Struct):
     unit: float
     """The standard deviation of a rise that neither the arms nor the season explain."""
     votes: int
-    """A review that finds a large level adds one, and a review that finds none takes one away."""
+    """A review that finds a large level adds one for each new reward, and one that finds none takes
+    two away."""
     rewards: int
+    last_review: int
     next_review: int
     levels: Scratch[Floats]
 
@@ -55,7 +57,7 @@ class Switchback(Struct):
     @inlined
     def reset(self) -> None:
         self.series.clear()
-        self.rewards, self.next_review = 0, FIRST_REVIEW
+        self.rewards, self.last_review, self.next_review = 0, 0, FIRST_REVIEW
 
     @inlined
     def in_charge(self) -> bool:
@@ -64,7 +66,8 @@ class Switchback(Struct):
 
     @compiled
     def observe(self, arm: int, reward: float, step: int) -> None:
-        if not self.series.add(arm, reward, step):
+        step = self.series.add(arm, reward, step)
+        if step == 0:
             return
         for later in range(step, step + 2 if self.in_charge() else step):
             if self.series.has_pair(later):
@@ -89,8 +92,9 @@ class Switchback(Struct):
             if season.period == period or not afresh:
                 break
         dominance = self.dominance()
-        vote = (dominance > self.priors.takeover) - (dominance < HANDOVER)
-        self.votes = min(max(self.votes + vote, 0), MOST_VOTES)
+        vote = (dominance > self.priors.takeover) - 2 * (dominance < HANDOVER)
+        votes = self.votes + vote * (self.rewards - self.last_review)
+        self.votes, self.last_review = min(max(votes, 0), MOST_VOTES), self.rewards
         self.next_review = self.rewards + min(self.rewards // 3, LENGTH)
 
     @inlined
@@ -165,16 +169,19 @@ class Switchback(Struct):
         self, scores: Floats, available: Bools, last_arm: int, pending: Pending, now: int
     ) -> None:
         """Each arm's effect, and a bonus for a challenger that would follow the leader."""
-        effects, leader, period = self.effects, last_arm, self.season.period
+        series, effects, period, leader = self.series, self.effects, self.season.period, last_arm
         for arm in range(len(scores)):
             scores[arm] = effects.means[arm]
             if available[arm] and (scores[arm] > effects.means[leader] or not available[leader]):
                 leader = arm
+        if leader != last_arm and available[last_arm]:
+            return
         # A pull at the same phase as in the last cycle would pass for part of the season.
-        repeated = self.series.arm(now - period) if 0 < period < now else leader
-        for arm in range(len(scores) if leader == last_arm else 0):
+        step = now + series.inserted
+        repeated = series.arm(step - period) if series.has_pair(step - period) else leader
+        for arm in range(len(scores)):
             if arm != leader and arm != repeated:
-                scores[arm] += bonus(effects, arm, leader, pending.projected(arm, now), now)
+                scores[arm] += bonus(effects, arm, leader, pending.projected(arm, now), step)
 
 
 @jit

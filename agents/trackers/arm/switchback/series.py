@@ -8,12 +8,17 @@ LENGTH = 1024
 
 
 class Series(Struct):
-    """A ring. The *pair* of a step is its reward and that of the step before."""
+    """A ring. The *pair* of a step is its reward and that of the step before.
+
+    A further reward of the newest step, as from `observe`, gets a step of its own.
+    """
 
     steps: Ints
     arms: Ints
     rewards: Floats
     newest: int
+    inserted: int
+    """By how many steps the series is thereby ahead of the agent's clock."""
 
     def __init__(self) -> None:
         self.steps, self.arms = np.zeros((2, LENGTH), dtype=np.int64)
@@ -22,17 +27,19 @@ class Series(Struct):
     @inlined
     def clear(self) -> None:
         self.steps.fill(0)
-        self.newest = 0
+        self.newest = self.inserted = 0
 
     @inlined
-    def add(self, arm: int, reward: float, step: int) -> bool:
-        """Returns whether the reward was taken. It is not if it is too old, or is held already."""
+    def add(self, arm: int, reward: float, step: int) -> int:
+        """Returns the reward's step in the series, or 0 if it is too old or that step is taken."""
+        self.inserted += step + self.inserted == self.newest
+        step += self.inserted
         i = slot(step)
         if step <= self.steps[i]:
-            return False
+            return 0
         self.steps[i], self.arms[i], self.rewards[i] = step, arm, reward
         self.newest = max(self.newest, step)
-        return True
+        return step
 
     @inlined
     def oldest(self) -> int:

@@ -42,6 +42,21 @@ def test_placeholders_among_sparse_sales_do_little_harm(value):
     assert loss(spoilt(sales, value, 0.01), 10) < 0.4
 
 
+@pytest.mark.parametrize(("small", "rare"), [(199, 9999), (10, -99), (0.02, 50)])
+def test_a_rare_sale_or_refund_is_no_placeholder(small, rare):
+    agent = tracker(2)
+    table = np.where(coins([0.03, 0.03], 4000, seed=1), rare, small * coins([0.3, 0.3], 4000))
+    agent.warm_start([0, 1] * 4000, table.ravel())
+    assert agent.belief()["means"] == pytest.approx(table.mean(axis=0), abs=0.012 * abs(rare))
+
+
+def test_zeros_beside_nearly_equal_amounts_count():
+    agent, rng = tracker(2), np.random.default_rng(0)
+    table = coins([0.7, 0.75], 2000) * rng.choice([19.99, 20], (2000, 2))
+    agent.warm_start([0, 1] * 2000, table.ravel())
+    assert agent.belief()["means"] == pytest.approx(table.mean(axis=0), abs=0.5)
+
+
 def test_a_price_of_four_nines_counts():
     agent = tracker(2)
     table = coins([0.2, 0.02], 3000) * [199, 9999]

@@ -109,6 +109,47 @@ def test_it_steps_down_when_the_level_comes_to_rest():
     assert np.mean(arms[-1000:] == 3) > 0.9
 
 
+def test_a_short_campaign_does_not_leave_it_in_charge_for_long():
+    agent, rewards = tracker(4), np.random.default_rng(0).normal(10 + EFFECTS, 1, (2600, 4))
+    rewards[100:140] *= 2
+    play(agent, rewards[:300])
+    assert agent.switchback.votes > 0
+    play(agent, rewards[300:])
+    assert agent.switchback.votes == 0
+
+
+@pytest.mark.parametrize("delay", [0, 8])
+def test_a_challenger_that_leaps_ahead_is_found_under_a_season(delay):
+    found = 0
+    for seed in range(8):
+        means = np.where(np.arange(1200)[:, None] < 250, [10, 11, 12], [17, 11, 12])
+        rewards = np.random.default_rng(seed).normal(means + 20 * np.resize(WEEK, 1200)[:, None])
+        agent = agents.delayed(tracker(3), steps=delay) if delay else tracker(3)
+        found += np.mean(play(agent, rewards)[-200:] == 0) > 0.8
+    assert found >= 7
+
+
+def test_a_rule_against_playing_an_arm_twice_does_not_stop_the_checks():
+    agent, (_, rewards) = tracker(4), wandering(np.random.default_rng(0), 3000)
+    arms, mask = [], np.ones(4, bool)
+    for row in rewards:
+        arms.append(agent.act(mask=mask))
+        agent.update(arms[-1], row[arms[-1]])
+        mask = np.arange(4) != arms[-1]
+    assert np.bincount(arms[1000:], minlength=4).min() > 0
+
+
+def test_an_observation_does_not_displace_the_reward_of_its_step():
+    agent, (means, rewards) = tracker(4), wandering(np.random.default_rng(0), 1500)
+    control, arms = int(means[0].argmin()), []
+    for row in rewards:
+        arms.append(agent.act())
+        agent.observe(control, row[control])
+        agent.update(arms[-1], row[arms[-1]])
+    assert agent.switchback.votes > 0
+    assert np.mean(np.array(arms[500:]) == means[0].argmax()) > 0.8
+
+
 def test_the_belief_covers_the_present_means():
     covered = []
     for seed in range(6):
